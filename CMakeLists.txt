@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+include(cmake/Toolchain.cmake)
+project(Landspout VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/Dependencies.cmake)
+include(cmake/Layers.cmake)
+
+foreach(folder classfile ir frontend backends vm/taskgraph vm/bridge vm/api vm/jvm launcher tools examples)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()
