@@ -3,6 +3,7 @@ include(cmake/Toolchain.cmake)
 project(Landspout VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Java.cmake)
 include(cmake/Layers.cmake)
 
 foreach(folder classfile ir frontend backends vm/taskgraph vm/bridge vm/api vm/jvm launcher tools examples)

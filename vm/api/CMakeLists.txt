@@ -1,0 +1,18 @@
+# The Java API: src/ and the expansion of templates/, compiled into one modular jar.
+find_program(LANDSPOUT_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python 3 that has Jinja2")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.java)
+file(GLOB_RECURSE templates CONFIGURE_DEPENDS templates/*.j2)
+set(expanded ${CMAKE_CURRENT_BINARY_DIR}/expanded)
+
+add_custom_command(
+  OUTPUT ${expanded}/sources.txt
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${expanded}
+  COMMAND ${LANDSPOUT_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/expand_templates.py ${expanded}
+  DEPENDS expand_templates.py ${templates} ${sources}
+  COMMENT "Expanding the API's templates"
+  VERBATIM)
+
+# Inline string concatenation spares every program the start-up of invokedynamic's machinery.
+landspout_compile_jar(tornado_api ${LANDSPOUT_API_JAR} SOURCES @${expanded}/sources.txt
+                      FLAGS --release 22 -XDstringConcat=inline DEPENDS ${expanded}/sources.txt)
