@@ -1,0 +1,1 @@
+landspout_layer(ir USES fmt::fmt)

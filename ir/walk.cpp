@@ -1,0 +1,93 @@
+#include "ir/walk.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace landspout::ir {
+namespace {
+
+void add_once(Values& buffers, Value* buffer) {
+  if (std::ranges::find(buffers, buffer) == buffers.end()) buffers.push_back(buffer);
+}
+
+bool any_alias(const Values& buffers, const Value* buffer) {
+  return std::ranges::any_of(buffers, [&](const Value* other) { return may_alias(buffer, other); });
+}
+
+void add_own_effects(const Node& node, Effects& effects) {
+  effects.synchronizes |= node.attributes.ordered;
+  if (is_access(node.op)) {
+    if (node.op != Op::Store) add_once(effects.reads, node.operand(0));
+    if (node.op != Op::Load) add_once(effects.writes, node.operand(0));
+  } else if (node.op == Op::Guard) {
+    effects.may_throw = true;
+  } else if (node.op == Op::Barrier || node.op == Op::Fence || node.op == Op::Shuffle) {
+    effects.synchronizes = true;
+  } else if (node.op != Op::Alloc && (class_of(node.op) == OpClass::Effect || class_of(node.op) == OpClass::Write)) {
+    effects.opaque = true;
+    effects.may_throw |= node.op != Op::Print;
+    for (Value* operand : node.operands()) {
+      if (operand->type != Type::Buffer) continue;
+      add_once(effects.reads, operand);
+      add_once(effects.writes, operand);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Node*> exits_of(const Node& node) {
+  std::vector<Node*> exits;
+  if (node.op != Op::If) exits = collect_if(node, [&](const Node* inner) { return inner->target == &node; });
+  if (node.op == Op::Loop) return exits;
+  for (const Region* region : node.regions()) {
+    if (region->last()->op == Op::Yield) exits.push_back(region->last());
+  }
+  return exits;
+}
+
+bool escapes(const Node& node) {
+  bool found = false;
+  walk(node, [&](const Node* inner) {
+    if (inner->op == Op::Break) found |= !node.contains(inner->target);
+    if (inner->op == Op::Return) found |= !node.contains(enclosing(inner, Op::Grid));
+  });
+  return found;
+}
+
+Values captures_of(const Node& node) {
+  Values captures;
+  std::unordered_set<const Value*> seen;
+  walk(node, [&](const Node* inner) {
+    for (Value* operand : inner->operands()) {
+      if (!operand->is_constant() && seen.insert(operand).second && !node.defines_inside(operand)) {
+        captures.push_back(operand);
+      }
+    }
+  });
+  return captures;
+}
+
+Node* enclosing(const Node* node, Op op) {
+  Node* owner = node->owner();
+  while (owner != nullptr && owner->op != op) owner = owner->owner();
+  return owner;
+}
+
+bool may_alias(const Value* buffer, const Value* other) {
+  return buffer == other ||
+         (buffer->buffer.alias_group != 0 && buffer->buffer.alias_group == other->buffer.alias_group);
+}
+
+bool Effects::may_read(const Value* buffer) const { return any_alias(reads, buffer); }
+
+bool Effects::may_write(const Value* buffer) const { return any_alias(writes, buffer); }
+
+Effects effects_of(const Node& node) {
+  Effects effects;
+  add_own_effects(node, effects);
+  walk(node, [&](const Node* inner) { add_own_effects(*inner, effects); });
+  return effects;
+}
+
+}  // namespace landspout::ir

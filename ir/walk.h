@@ -1,0 +1,74 @@
+// Questions about everything that lies within a region or a node.
+#pragma once
+#include <vector>
+
+#include "ir/graph.h"
+
+namespace landspout::ir {
+
+/// Calls `visit` on each node, owners before their contents. `visit` must not change the graph.
+template <typename Visit>
+void walk(const Region& region, const Visit& visit) {
+  for (Node* node = region.first(); node != nullptr; node = node->next()) {
+    visit(node);
+    for (const Region* inner : node->regions()) walk(*inner, visit);
+  }
+}
+
+/// As above, over the contents of `owner`.
+template <typename Visit>
+void walk(const Node& owner, const Visit& visit) {
+  for (const Region* region : owner.regions()) walk(*region, visit);
+}
+
+/// The nodes within a region or node that pass `test`, owners first. After changing the graph, skip those whose
+/// parent() is null: they have been erased.
+template <typename Within, typename Test>
+std::vector<Node*> collect_if(const Within& within, const Test& test) {
+  std::vector<Node*> found;
+  walk(within, [&](Node* node) {
+    if (test(node)) found.push_back(node);
+  });
+  return found;
+}
+
+template <typename Within>
+std::vector<Node*> collect(const Within& within, Op op) {
+  return collect_if(within, [op](const Node* node) { return node->op == op; });
+}
+
+template <typename Within>
+bool contains(const Within& within, Op op) {
+  return !collect(within, op).empty();
+}
+
+/// The Yield and Break nodes whose operands become the results of an If, Block or Loop.
+std::vector<Node*> exits_of(const Node& node);
+
+/// Whether a Break or Return within `node` can skip the code that follows it.
+bool escapes(const Node& node);
+
+/// The values, other than constants, that are used within `node` and defined outside it, in order of first use.
+Values captures_of(const Node& node);
+
+/// The nearest node around `node` that performs `op`, or null.
+Node* enclosing(const Node* node, Op op);
+
+bool may_alias(const Value* buffer, const Value* other);
+
+/// What running a node, with its contents, can do beside giving results.
+struct Effects {
+  Values reads;   ///< Buffers. An atomic both reads and writes.
+  Values writes;  ///< Buffers.
+  bool may_throw = false;
+  bool synchronizes = false;  ///< Barrier, Fence, Shuffle or an ordered access.
+  bool opaque = false;        ///< Calls, launches, printing and the Java heap's writes.
+
+  bool may_read(const Value* buffer) const;
+  bool may_write(const Value* buffer) const;
+  /// At most it reads.
+  bool is_harmless() const { return writes.empty() && !may_throw && !synchronizes && !opaque; }
+};
+Effects effects_of(const Node& node);
+
+}  // namespace landspout::ir
