@@ -1,0 +1,20 @@
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(landspout_launcher STATIC ${sources})
+target_link_libraries(landspout_launcher PUBLIC fmt::fmt PRIVATE PkgConfig::libzip)
+set_source_files_properties(installation.cpp PROPERTIES COMPILE_DEFINITIONS LANDSPOUT_BUILD_JDK="${LANDSPOUT_JDK}")
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS LANDSPOUT_VERSION="${PROJECT_VERSION}")
+landspout_publish_headers(landspout_launcher)
+
+add_executable(tornado main.cpp)
+target_link_libraries(tornado PRIVATE landspout_launcher)
+add_custom_command(TARGET tornado POST_BUILD COMMAND tornado --generate-argfile > /dev/null)
+
+configure_file(tornado.properties ${PROJECT_BINARY_DIR}/etc/tornado.properties COPYONLY)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/etc/tornado.backend CONTENT "tornado.backends=cuda-backend,opencl-backend\n")
+foreach(list common cuda ptx opencl spirv)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/etc/exportLists/${list}-exports CONTENT "# Landspout needs no exports.\n")
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/java/graalJars)

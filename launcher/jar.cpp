@@ -1,0 +1,62 @@
+#include "launcher/jar.h"
+
+#include <fmt/core.h>
+#include <zip.h>
+
+#include <array>
+
+#include "launcher/text.h"
+#include "launcher/user_error.h"
+
+namespace landspout::launcher {
+
+Jar::Jar(std::filesystem::path path) : path_(std::move(path)), archive_(nullptr, zip_discard) {
+  if (!std::filesystem::exists(path_)) throw UserError(fmt::format("{}: no such jar", path_.string()));
+  int code = 0;
+  archive_.reset(zip_open(path_.c_str(), ZIP_RDONLY, &code));
+  if (archive_) return;
+  zip_error_t error;
+  zip_error_init_with_code(&error, code);
+  const std::string reason = zip_error_strerror(&error);
+  zip_error_fini(&error);
+  fail(reason.c_str());
+}
+
+bool Jar::contains(const std::string& name) const { return zip_name_locate(archive_.get(), name.c_str(), 0) >= 0; }
+
+std::vector<Jar::Entry> Jar::entries() const {
+  std::vector<Entry> entries;
+  for (zip_int64_t index = 0; index < zip_get_num_entries(archive_.get(), 0); ++index) {
+    zip_stat_t stat;
+    if (zip_stat_index(archive_.get(), index, 0, &stat) != 0) fail(zip_strerror(archive_.get()));
+    entries.push_back({stat.name, stat.size});
+  }
+  return entries;
+}
+
+std::string Jar::read(const std::string& name) const {
+  const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(zip_fopen(archive_.get(), name.c_str(), 0), zip_fclose);
+  if (!file) fail(zip_strerror(archive_.get()));
+  std::string content;
+  std::array<char, 1 << 14> chunk;
+  while (const zip_int64_t size = zip_fread(file.get(), chunk.data(), chunk.size())) {
+    if (size < 0) fail(zip_file_strerror(file.get()));
+    content.append(chunk.data(), size);
+  }
+  return content;
+}
+
+bool Jar::has_attribute(const std::string& attribute) const {
+  const std::string manifest = "META-INF/MANIFEST.MF";
+  if (!contains(manifest)) return false;
+  for (const std::string& line : split(to_lower_ascii(read(manifest)), "\r\n")) {
+    if (line.starts_with(attribute + ':')) return true;
+  }
+  return false;
+}
+
+void Jar::fail(const char* reason) const {
+  throw UserError(fmt::format("{}: damaged or not a jar ({})", path_.string(), reason));
+}
+
+}  // namespace landspout::launcher

@@ -1,0 +1,116 @@
+#include "launcher/java_command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "launcher/class_path.h"
+#include "launcher/installation.h"
+#include "launcher/jar.h"
+#include "launcher/user_error.h"
+
+namespace landspout::launcher {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = Program::Kind;
+
+// How the API reaches the program, from the quickest start to the most complete.
+enum class Linkage { kClassPath, kModule, kAllModules };
+
+Words installation_flags(const fs::path& root, Linkage linkage, Words module_path) {
+  Words flags{"-Dtornado.home=" + root.string(), "--enable-preview"};
+  if (linkage == Linkage::kClassPath) {
+    flags.emplace_back("--enable-native-access=ALL-UNNAMED");
+    return flags;
+  }
+  module_path.insert(module_path.begin(), modules_folder(root));
+  append(flags, {"--module-path", join(module_path, ":"), "--add-modules",
+                 linkage == Linkage::kAllModules ? "ALL-SYSTEM,tornado.api,tornado.runtime" : "tornado.api",
+                 "--enable-native-access=tornado.api,ALL-UNNAMED"});
+  return flags;
+}
+
+Words command_up_to_program(const RunOptions& options, Linkage linkage) {
+  Words command = vm_command(options.host);
+  append(command, installation_flags(home(), linkage, options.module_path));
+  if (!options.device.empty()) command.push_back("-Dtornado.default.device=" + options.device);
+  append(command, options.jvm_options);
+  return command;
+}
+
+bool has_option(const RunOptions& options, std::initializer_list<std::string_view> prefixes) {
+  return std::ranges::any_of(options.jvm_options, [&](const std::string& option) {
+    return std::ranges::any_of(prefixes, [&](auto prefix) { return option.starts_with(prefix); });
+  });
+}
+
+bool names_modules(const RunOptions& options) {
+  return !options.module_path.empty() || std::ranges::any_of(options.jvm_options, [](const std::string& option) {
+    return option.starts_with("--") && option.find("tornado.") != std::string::npos;
+  });
+}
+
+bool class_path_is_only_source(const RunOptions& options, const std::string& class_name) {
+  const std::string top_package = class_name.substr(0, class_name.find('.'));
+  const bool in_jdk = top_package == "jdk" || top_package == "sun" || class_name.starts_with("com.sun.");
+  return !in_jdk && options.module_path.empty() &&
+         !has_option(options, {"-Xbootclasspath", "-javaagent", "--patch-module", "-Djava.system.class.loader"});
+}
+
+void require_program(const RunOptions& options, const Program& program, const Words& class_path) {
+  if (program.kind == Kind::kJar && !Jar(program.name).has_attribute("main-class")) {
+    throw UserError(fmt::format("{0} names no Main-Class in its manifest: use -cp {0} and a class", program.name));
+  }
+  if (program.kind == Kind::kSource && !fs::is_regular_file(program.name)) {
+    throw UserError(fmt::format("{}: no such source file", program.name));
+  }
+  if (program.kind == Kind::kClass && class_path_is_only_source(options, program.name)) {
+    require_class(class_path, program.name);
+  }
+}
+
+Linkage choose_linkage(const RunOptions& options, const Program& program, Words code) {
+  if (program.kind == Kind::kModule || names_modules(options)) return Linkage::kAllModules;
+  if (program.kind == Kind::kJar) code = {program.name};
+  if (program.kind == Kind::kSource) code.push_back(fs::absolute(program.name).parent_path());
+  if (may_need_all_modules(code)) return Linkage::kAllModules;
+  return program.kind == Kind::kJar ? Linkage::kModule : Linkage::kClassPath;
+}
+
+Words user_class_path(const RunOptions& options) {
+  Words class_path = options.class_path;
+  append(class_path, split(environment("CLASSPATH"), ":"));
+  return class_path.empty() ? Words{"."} : expand_wildcards(class_path);
+}
+
+}  // namespace
+
+Words vm_command(Host host) {
+  Words command{find_jdk(host) / "bin/java"};
+  if (host == Host::kLandspout) command.push_back("-XXaltjvm=" + (home() / "lib/jvm").string());
+  return command;
+}
+
+Words standard_java_flags(const fs::path& root) { return installation_flags(root, Linkage::kAllModules, {}); }
+
+Words java_command(const RunOptions& options) { return command_up_to_program(options, Linkage::kAllModules); }
+
+Words java_command(const RunOptions& options, const Program& program) {
+  Words class_path = user_class_path(options);
+  require_program(options, program, class_path);
+  const Linkage linkage = choose_linkage(options, program, class_path);
+  // First, so that it hides a copy of TornadoVM's API that came with the program.
+  if (linkage == Linkage::kClassPath) class_path.insert(class_path.begin(), modules_folder(home()) / "tornado-api.jar");
+
+  RunOptions completed = options;
+  if (program.kind == Kind::kModule) completed.module_path.emplace_back(".");
+  Words command = command_up_to_program(completed, linkage);
+  append(command, program.kind == Kind::kJar ? Words{"-jar"} : Words{"-cp", join(class_path, ":")});
+  if (program.kind == Kind::kModule) command.emplace_back("-m");
+  command.push_back(program.name);
+  append(command, program.arguments);
+  return command;
+}
+
+}  // namespace landspout::launcher

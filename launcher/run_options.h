@@ -1,0 +1,29 @@
+// The options that say how Java code is run. `tornado` and `tornado-test` share them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "launcher/arguments.h"
+
+namespace landspout::launcher {
+
+enum class Host { kHotSpot, kLandspout };
+
+constexpr Host kDefaultHost = Host::kHotSpot;
+
+struct RunOptions {
+  Host host = kDefaultHost;
+  std::string device;  ///< Empty: the engine chooses.
+  Words class_path;
+  Words module_path;
+  Words jvm_options;
+};
+
+/// Consumes the next argument if it is one of these options, an option of `java` or an argument file.
+bool take_run_option(Arguments& arguments, RunOptions& options);
+
+/// The part of --help that describes them.
+std::string_view run_options_help();
+
+}  // namespace landspout::launcher
