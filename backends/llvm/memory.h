@@ -1,0 +1,19 @@
+// Buffers in LLVM IR: their storage, and loads, stores and atomics at one index.
+#pragma once
+#include "backends/llvm/lowering.h"
+
+namespace landspout::backends {
+
+llvm::Type* cell_type(llvm::LLVMContext& context, ir::Element element);
+
+/// From what a cell holds to the value that a load gives, and back. Both take vectors too.
+llvm::Value* widen_cell(LlvmBuilder& builder, llvm::Value* cell, ir::Element element);
+llvm::Value* narrow_to_cell(LlvmBuilder& builder, llvm::Value* value, ir::Element element);
+
+/// A Local or Private buffer of constant size.
+llvm::Value* emit_alloc(Lowering& lowering, const ir::Node& alloc);
+
+/// The results of a Load, Store, Atomic or CompareAndSwap with the given scalar operands.
+LlvmValues emit_access(Lowering& lowering, const ir::Node& access, LlvmOperands operands);
+
+}  // namespace landspout::backends
