@@ -96,7 +96,8 @@ final class KernelContextChecks {
 
     public static void multipliesSixteenBitFloats() throws ReflectiveOperationException {
         int[][] half = halfTiles(Float::floatToFloat16);
-        checkProduct(16, (c, d) -> c.mma(c.mmaLoadA(half[0], 16, OFFSET), c.mmaLoadB(half[1], 16), d, MMAShape.M16N8K16));
+        checkProduct(16, (c, d) ->
+                c.mma(c.mmaLoadA(half[0], 16, OFFSET), c.mmaLoadB(half[1], 16), d, MMAShape.M16N8K16));
         int[][] brain = halfTiles(BFloat16::bf16FromFloat);
         checkProduct(16, (c, d) ->
                 c.mmaBF16(c.mmaLoadA(brain[0], 16, OFFSET), c.mmaLoadB(brain[1], 16), d, MMAShape.M16N8K16));
@@ -116,9 +117,11 @@ final class KernelContextChecks {
 
     public static void multipliesEightBitFloats() throws ReflectiveOperationException {
         int[][] e4 = byteTiles(FP8::e4m3FromFloat);
-        checkProduct(32, (c, d) -> c.mmaFP8E4M3(c.mmaLoadAFP8(e4[0], 32), c.mmaLoadBFP8(e4[1], 32), d, MMAShape.M16N8K32));
+        checkProduct(32, (c, d) ->
+                c.mmaFP8E4M3(c.mmaLoadAFP8(e4[0], 32), c.mmaLoadBFP8(e4[1], 32), d, MMAShape.M16N8K32));
         int[][] e5 = byteTiles(FP8::e5m2FromFloat);
-        checkProduct(32, (c, d) -> c.mmaFP8E5M2(c.mmaLoadAFP8(e5[0], 32), c.mmaLoadBFP8(e5[1], 32), d, MMAShape.M16N8K32));
+        checkProduct(32, (c, d) ->
+                c.mmaFP8E5M2(c.mmaLoadAFP8(e5[0], 32), c.mmaLoadBFP8(e5[1], 32), d, MMAShape.M16N8K32));
     }
 
     public static void multipliesSignedBytes() throws ReflectiveOperationException {

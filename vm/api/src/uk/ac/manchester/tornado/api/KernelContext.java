@@ -299,7 +299,8 @@ public class KernelContext implements ExecutionContext {
 
     /** Overwrites an 8 x 8 tile of {@code c} with the product of 8 x k of {@code a} and k x 8 of {@code b}. */
     public void matrixMultiply8x8(
-            FloatArray a, int aBase, int lda, FloatArray b, int bBase, int ldb, FloatArray c, int cBase, int ldc, int k) {
+            FloatArray a, int aBase, int lda, FloatArray b, int bBase, int ldb,
+            FloatArray c, int cBase, int ldc, int k) {
         // The lanes that exist share the elements. On the host there is one, and the group's size reads 0.
         int lanes = Math.max(1, Math.min(WARP_SIZE, localGroupSizeX - (localIdx - lane())));
         for (int element = lane(); element < 8 * 8; element += lanes) {

@@ -3,6 +3,7 @@ package uk.ac.manchester.tornado.api.types.arrays;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 
 /**
@@ -17,6 +18,7 @@ final class NativeMemory {
 
     private static final long LARGE_BLOCK_BYTES = 64L << 10;
     private static final long LEAST_BYTES_BETWEEN_COLLECTIONS = 256L << 20;
+    private static final long RELEASE_PATIENCE_NANOS = 5_000_000;
 
     private static final AtomicLong bytesInLargeBlocks = new AtomicLong();
     private static final AtomicLong bytesSinceCollection = new AtomicLong();
@@ -25,7 +27,9 @@ final class NativeMemory {
 
     @SuppressWarnings("restricted")
     static MemorySegment allocate(long bytes) {
-        collectIfDue();
+        if (bytesSinceCollection.get() >= LEAST_BYTES_BETWEEN_COLLECTIONS) {
+            collectIfDue();
+        }
         bytesSinceCollection.addAndGet(bytes);
         if (bytes < LARGE_BLOCK_BYTES) {
             return Arena.ofAuto().allocate(bytes, ALIGNMENT);
@@ -40,16 +44,21 @@ final class NativeMemory {
      * The collector does not feel the weight of these blocks, so it is called whenever the program has allocated as
      * much as it held before. That bounds both the garbage and the time spent per allocated byte.
      */
-    private static void collectIfDue() {
+    private static synchronized void collectIfDue() {
         long recent = bytesSinceCollection.get();
-        if (recent < LEAST_BYTES_BETWEEN_COLLECTIONS) {
-            return;
-        }
         Runtime runtime = Runtime.getRuntime();
         long held = Math.max(bytesInLargeBlocks.get() - recent, runtime.totalMemory() - runtime.freeMemory());
-        if (recent >= held && bytesSinceCollection.compareAndSet(recent, 0)) {
-            System.gc();
+        if (recent < Math.max(held, LEAST_BYTES_BETWEEN_COLLECTIONS)) {
+            return;
         }
+        System.gc();
+        // One thread releases what many may allocate, so they wait here as long as it makes progress.
+        long before;
+        do {
+            before = bytesInLargeBlocks.get();
+            LockSupport.parkNanos(RELEASE_PATIENCE_NANOS);
+        } while (bytesInLargeBlocks.get() < before);
+        bytesSinceCollection.set(0);
     }
 
     /** Not a lambda, since the first lambda of a process takes milliseconds to link. */
