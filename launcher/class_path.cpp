@@ -27,7 +27,7 @@ bool is_code(std::string_view name) { return name.ends_with(".class") || name.en
 
 bool names_extra_module(std::string_view code) {
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"jdk/incubator/", "jdk.incubator.", "tornado.runtime"},
+      std::initializer_list<std::string_view>{"jdk/incubator/", "jdk.incubator.", "tornado.runtime", "tornado/runtime/"},
       [&](auto name) { return code.find(name) != std::string_view::npos; });
 }
 
@@ -97,7 +97,7 @@ Words expand_wildcards(const Words& class_path) {
   return expanded;
 }
 
-void require_class(const Words& class_path, const std::string& class_name) {
+void require_class(const Words& class_path, const Words& own_jars, const std::string& class_name) {
   std::string class_file = class_name;
   std::ranges::replace(class_file, '.', '/');
   class_file += ".class";
@@ -110,6 +110,7 @@ void require_class(const Words& class_path, const std::string& class_name) {
       if (first_fault.empty()) first_fault = fault.what();
     }
   }
+  if (std::ranges::any_of(own_jars, [&](auto& jar) { return fs::exists(jar) && Jar(jar).contains(class_file); })) return;
   if (!first_fault.empty()) throw UserError(fmt::format("cannot find class {}: {}", class_name, first_fault));
   throw UserError(fmt::format("cannot find class {} on the class path {}", class_name, join(class_path, ":")));
 }

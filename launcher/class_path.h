@@ -11,7 +11,7 @@ namespace landspout::launcher {
 Words expand_wildcards(const Words& class_path);
 
 /// Throws UserError if the class is certainly absent, naming a missing or damaged entry if there is one.
-void require_class(const Words& class_path, const std::string& class_name);
+void require_class(const Words& class_path, const Words& own_jars, const std::string& class_name);
 
 /// Whether code on `class_path`, compiled or source, may use an incubator module or look for TornadoVM's modules.
 /// TornadoVM always resolves them, which slows every start and prints a warning; a small program that does not name

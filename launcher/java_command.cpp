@@ -58,18 +58,6 @@ bool class_path_is_only_source(const RunOptions& options, const std::string& cla
          !has_option(options, {"-Xbootclasspath", "-javaagent", "--patch-module", "-Djava.system.class.loader"});
 }
 
-void require_program(const RunOptions& options, const Program& program, const Words& class_path) {
-  if (program.kind == Kind::kJar && !Jar(program.name).has_attribute("main-class")) {
-    throw UserError(fmt::format("{0} names no Main-Class in its manifest: use -cp {0} and a class", program.name));
-  }
-  if (program.kind == Kind::kSource && !fs::is_regular_file(program.name)) {
-    throw UserError(fmt::format("{}: no such source file", program.name));
-  }
-  if (program.kind == Kind::kClass && class_path_is_only_source(options, program.name)) {
-    require_class(class_path, program.name);
-  }
-}
-
 Linkage choose_linkage(const RunOptions& options, const Program& program, Words code) {
   if (program.kind == Kind::kModule || names_modules(options)) return Linkage::kAllModules;
   if (program.kind == Kind::kJar) code = {program.name};
@@ -96,10 +84,23 @@ Words standard_java_flags(const fs::path& root) { return installation_flags(root
 
 Words java_command(const RunOptions& options) { return command_up_to_program(options, Linkage::kAllModules); }
 
+void require_program(const RunOptions& options, const Program& program) {
+  if (program.kind == Kind::kJar && !Jar(program.name).has_attribute("main-class")) {
+    throw UserError(fmt::format("{0} names no Main-Class in its manifest: use -cp {0} and a class", program.name));
+  }
+  if (program.kind == Kind::kSource && !fs::is_regular_file(program.name)) {
+    throw UserError(fmt::format("{}: no such source file", program.name));
+  }
+  if (program.kind == Kind::kClass && class_path_is_only_source(options, program.name)) {
+    require_class(user_class_path(options), program.libraries, program.name);
+  }
+}
+
 Words java_command(const RunOptions& options, const Program& program) {
+  require_program(options, program);
   Words class_path = user_class_path(options);
-  require_program(options, program, class_path);
   const Linkage linkage = choose_linkage(options, program, class_path);
+  append(class_path, program.libraries);
   // First, so that it hides a copy of TornadoVM's API that came with the program.
   if (linkage == Linkage::kClassPath) class_path.insert(class_path.begin(), modules_folder(home()) / "tornado-api.jar");
 

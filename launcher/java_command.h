@@ -14,6 +14,7 @@ struct Program {
   Kind kind = Kind::kClass;
   std::string name;
   Words arguments;
+  Words libraries;  ///< Jars of our own that follow the user's class path.
 };
 
 /// The JDK's `java`, told to load `host`.
@@ -25,7 +26,10 @@ Words standard_java_flags(const std::filesystem::path& root);
 /// `java` and the options that the user chose, for a program that is not known yet.
 Words java_command(const RunOptions& options);
 
-/// The whole command. Throws UserError if the program is missing or damaged.
+/// Throws UserError if the program is missing or damaged.
+void require_program(const RunOptions& options, const Program& program);
+
+/// The whole command. Throws as require_program() does.
 Words java_command(const RunOptions& options, const Program& program);
 
 }  // namespace landspout::launcher

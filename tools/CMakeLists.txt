@@ -1,0 +1,2 @@
+add_subdirectory(modules)
+add_subdirectory(tornado-test)
