@@ -1,2 +1,6 @@
 add_subdirectory(modules)
 add_subdirectory(tornado-test)
+
+# What a user needs to run programs, without the tests.
+add_custom_target(product)
+add_dependencies(product tornado)

@@ -1,0 +1,71 @@
+#include "tests/launcher/command.h"
+
+namespace landspout::launcher {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using Tornado = CommandTest;
+
+TEST_F(Tornado, PassesArgumentsPropertiesAndStatus) {
+  const Outcome outcome = tornado(
+      {"--device=cpu", "-cp", PROGRAMS_JAR, "Echo", "a b", "$tornado.default.device", "$tornado.home", "exit=7"});
+  EXPECT_EQ(outcome.output, "[a b][cpu][" + std::filesystem::canonical(BUILD_TREE).string() + "]");
+  EXPECT_EQ(outcome.status, 7);
+}
+
+TEST_F(Tornado, ReadsArgumentFilesAndWildcards) {
+  std::filesystem::copy(PROGRAMS_JAR, "programs.JAR");
+  write_file("options", "--explain\r\n-cp ./*\r\nEcho\r\n");
+  EXPECT_EQ(tornado({"@options", "$tornado.explain"}).output, "[true]");
+}
+
+TEST_F(Tornado, RunsAJar) {
+  std::filesystem::copy(PROGRAMS_JAR, "app.jar");
+  ASSERT_EQ(run(JDK "/bin/jar", {"--update", "--file", "app.jar", "--main-class", "Echo"}).status, 0);
+  EXPECT_EQ(tornado({"-jar", "app.jar", "--params", "a b"}).output, "[a][b]");
+}
+
+TEST_F(Tornado, ResolvesTheModulesThatASourceFileNames) {
+  write_file("Lanes.java", R"(void main() throws Exception {
+    Class.forName("uk.ac.manchester.tornado.runtime.TornadoCoreRuntime");
+    IO.print(jdk.incubator.vector.IntVector.SPECIES_128.length() + new uk.ac.manchester.tornado.api.types.arrays.IntArray(3).getSize());
+  })");
+  EXPECT_THAT(tornado({"Lanes.java"}).output, EndsWith("\n7"));
+}
+
+TEST_F(Tornado, PlainJavaNeedsOnlyTheArgumentFile) {
+  const Outcome outcome = run(JDK "/bin/java", {"@" BUILD_TREE "/tornado-argfile", "--add-modules",
+                                                "tornado.annotation,tornado.drivers.common,tornado.drivers.cuda", "-cp",
+                                                PROGRAMS_JAR, "Echo", "a"});
+  EXPECT_THAT(outcome.output, EndsWith("[a]"));
+}
+
+TEST_F(Tornado, DescribesItself) {
+  EXPECT_THAT(tornado({}).output, HasSubstr("Usage: tornado"));
+  EXPECT_THAT(tornado({"--version"}).output, HasSubstr("Backends installed: \n\t - cpu"));
+  EXPECT_THAT(tornado({"--printJavaFlags", "--fast-math"}).output, EndsWith(" -Dtornado.fastMath=true\n"));
+}
+
+TEST_F(Tornado, RefusesInOneLine) {
+  write_file("cut.jar", read_file(PROGRAMS_JAR)->substr(0, 500));
+  write_file("loop", "@loop");
+  expect_refusal(tornado({"-cp", PROGRAMS_JAR, "a.Missing"}), 1, "cannot find class a.Missing");
+  expect_refusal(tornado({"-cp", "gone.jar", "Echo"}), 1, "gone.jar does not exist");
+  expect_refusal(tornado({"-cp", "cut.jar", "Echo"}), 1, "cut.jar: damaged");
+  expect_refusal(tornado({"-jar", "gone.jar"}), 1, "gone.jar: no such jar");
+  expect_refusal(tornado({"-jar", "cut.jar"}), 1, "cut.jar: damaged");
+  expect_refusal(tornado({"-jar", PROGRAMS_JAR}), 1, "no Main-Class");
+  expect_refusal(tornado({"Gone.java"}), 1, "Gone.java: no such source file");
+  expect_refusal(tornado({"@gone"}), 1, "cannot read the argument file gone");
+  expect_refusal(tornado({"@loop"}), 1, "does loop name itself?");
+  expect_refusal(tornado({"--bogus", "Echo"}), 2, "unknown option --bogus");
+  expect_refusal(tornado({"--device=abacus", "Echo"}), 2, "not 'abacus'");
+}
+
+TEST_F(Tornado, IgnoresABadEntryThatTheProgramDoesNotNeed) {
+  EXPECT_EQ(tornado({"-cp", "gone.jar:" PROGRAMS_JAR, "Echo", "a"}).output, "[a]");
+}
+
+}  // namespace
+}  // namespace landspout::launcher
