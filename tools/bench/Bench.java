@@ -1,0 +1,97 @@
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.TornadoExecutionResult;
+
+/** Times plan.execute() as a user sees it (wall clock), checks each result, and prints CSV. */
+public final class Bench {
+    private static final String USAGE = """
+            Usage: Bench small|large [classic|everyday|NAME[=SIZE]]...
+              -Dbench.mode=plan|graph|java|streams   graph: withCUDAGraph(); java, streams: the baselines
+              -Dbench.seconds=0.4                    of warm-up, and again of measurement; 0 only checks""";
+    private static final String MODE = System.getProperty("bench.mode", "plan");
+    private static final double SECONDS = Double.parseDouble(System.getProperty("bench.seconds", "0.4"));
+
+    private Bench() {}
+
+    public static void main(String[] args) {
+        List<Catalogue.Choice> choices;
+        try {
+            choices = Catalogue.choose(List.of(args));
+        } catch (IllegalArgumentException e) {
+            System.err.println("Bench: " + e.getMessage() + "\n" + USAGE);
+            System.exit(2);
+            return;
+        }
+        boolean allRight = true;
+        System.out.println("workload,size,first_ms,median_ms,check");
+        for (Catalogue.Choice choice : choices) {
+            String row = measure(choice);
+            allRight &= row.endsWith(",ok");
+            System.out.println(choice.entry().name() + "," + choice.size() + "," + row);
+            System.gc();
+        }
+        System.exit(allRight ? 0 : 1);
+    }
+
+    private static String measure(Catalogue.Choice choice) {
+        try {
+            Workload work = choice.entry().make().apply(choice.size());
+            return switch (MODE) {
+                case "plan", "graph" -> measurePlan(work);
+                case "java", "streams" -> measureJava(work, new Loops(MODE.equals("streams")));
+                default -> throw new IllegalArgumentException("there is no mode " + MODE);
+            };
+        } catch (Exception | AssertionError e) {
+            return ",,failed: " + e.toString().lines().findFirst().orElseThrow().replace(',', ';');
+        }
+    }
+
+    private static String measurePlan(Workload work) throws Exception {
+        try (TornadoExecutionPlan plan = new TornadoExecutionPlan(work.graph().snapshot())) {
+            if (work.grid() != null) {
+                plan.withGridScheduler(work.grid());
+            }
+            if (MODE.equals("graph")) {
+                plan.withCUDAGraph();
+            }
+            long start = System.nanoTime();
+            TornadoExecutionResult first = plan.execute();
+            double firstMs = millisSince(start);
+            if (work.resident() != null) {
+                first.transferToHost(work.resident());
+            }
+            return checkAndRepeat(work, firstMs, plan::execute);
+        }
+    }
+
+    private static String measureJava(Workload work, Loops loops) {
+        long start = System.nanoTime();
+        work.java().accept(loops);
+        return checkAndRepeat(work, millisSince(start), () -> work.java().accept(loops));
+    }
+
+    private static String checkAndRepeat(Workload work, double firstMs, Runnable execution) {
+        String verdict = work.check().getAsBoolean() ? "ok" : "WRONG";
+        medianMs(execution); // warm-up
+        return String.format(Locale.ROOT, "%.1f,%.4f,%s", firstMs, medianMs(execution), verdict);
+    }
+
+    private static double medianMs(Runnable execution) {
+        double[] times = new double[20_000];
+        long end = System.nanoTime() + (long) (SECONDS * 1e9);
+        int runs = 0;
+        while (runs < (SECONDS > 0 ? 3 : 1) || (runs < times.length && System.nanoTime() < end)) {
+            long start = System.nanoTime();
+            execution.run();
+            times[runs++] = millisSince(start);
+        }
+        Arrays.sort(times, 0, runs);
+        return times[runs / 2];
+    }
+
+    private static double millisSince(long start) {
+        return (System.nanoTime() - start) / 1e6;
+    }
+}

@@ -1,0 +1,1 @@
+landspout_java_jar(bench JAR ${PROJECT_BINARY_DIR}/share/java/tornado-bench.jar)

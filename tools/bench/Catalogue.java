@@ -1,0 +1,76 @@
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+
+/** Every workload, with its size for a CPU and for a GPU. */
+final class Catalogue {
+    record Entry(String name, int small, int large, IntFunction<Workload> make) {}
+
+    /** A workload at one size. */
+    record Choice(Entry entry, int size) {}
+
+    /** Textbook kernels at round sizes. */
+    private static final List<Entry> CLASSIC = List.of(
+            new Entry("saxpy", 1 << 22, 1 << 26, Streaming::saxpy),
+            new Entry("roundtrip", 1 << 22, 1 << 26, Streaming::roundTrip),
+            new Entry("pipeline", 1 << 22, 1 << 26, Streaming::pipeline),
+            new Entry("tinytasks", 1024, 4096, Streaming::tinyTasks),
+            new Entry("sum", 1 << 22, 1 << 26, Streaming::sum),
+            new Entry("dot", 1 << 22, 1 << 26, Streaming::dot),
+            new Entry("histogram", 1 << 20, 1 << 26, Streaming::histogram),
+            new Entry("matmul", 512, 4096, Matrices::matmul),
+            new Entry("tiledmatmul", 512, 4096, Matrices::tiledMatmul),
+            new Entry("matvec", 2048, 8192, Matrices::matvec),
+            new Entry("transpose", 2048, 8192, Matrices::transpose),
+            new Entry("softmax", 1024, 8192, Matrices::softmax),
+            new Entry("spmv", 1 << 15, 1 << 20, Matrices::spmv),
+            new Entry("nbody", 4096, 65536, Simulation::nbody),
+            new Entry("dft", 2048, 32768, Simulation::dft),
+            new Entry("blackscholes", 1 << 20, 1 << 25, Simulation::blackScholes),
+            new Entry("mandelbrot", 512, 4096, Simulation::mandelbrot),
+            new Entry("kmeans", 1 << 15, 1 << 21, Simulation::kmeans),
+            new Entry("stencil", 2048, 8192, Simulation::stencil),
+            new Entry("blur", 1024, 8192, Simulation::blur));
+
+    /** Application code: odd and non-square sizes, other element types, plain Java arrays. */
+    private static final List<Entry> EVERYDAY = List.of(
+            new Entry("sepia", 2_000_003, 50_000_017, Images::sepia),
+            new Entry("sobel", 1201, 6007, Images::sobel),
+            new Entry("resize", 901, 5003, Images::resize),
+            new Entry("life", 1201, 6007, Images::life),
+            new Entry("dense", 401, 3001, Learning::dense),
+            new Entry("layernorm", 2003, 50_021, Learning::layerNorm),
+            new Entry("columnmeans", 4001, 60_013, Learning::columnMeans),
+            new Entry("distances", 701, 6007, Learning::distances),
+            new Entry("fir", 300_007, 20_000_003, Analytics::fir),
+            new Entry("haversine", 300_007, 20_000_003, Analytics::haversine),
+            new Entry("search", 300_007, 20_000_003, Analytics::search),
+            new Entry("maxerror", 2_000_003, 40_000_003, Analytics::maxError),
+            new Entry("montecarlo", 2_000_003, 200_000_033, Analytics::monteCarlo),
+            new Entry("heat3d", 131, 401, Analytics::heat));
+
+    private Catalogue() {}
+
+    /** {@code words} are "small" or "large", then any of "classic", "everyday", NAME and NAME=SIZE. None means all. */
+    static List<Choice> choose(List<String> words) {
+        if (words.isEmpty() || !List.of("small", "large").contains(words.get(0))) {
+            throw new IllegalArgumentException("say small (for a CPU) or large (for a GPU)");
+        }
+        boolean large = words.get(0).equals("large");
+        List<String> picks = words.size() == 1 ? List.of("classic", "everyday") : words.subList(1, words.size());
+        return picks.stream().flatMap(pick -> {
+            String[] parts = pick.split("=", 2);
+            return named(parts[0]).stream().map(entry -> new Choice(entry,
+                    parts.length == 2 ? Integer.parseInt(parts[1]) : large ? entry.large : entry.small));
+        }).toList();
+    }
+
+    private static List<Entry> named(String name) {
+        return switch (name) {
+            case "classic" -> CLASSIC;
+            case "everyday" -> EVERYDAY;
+            default -> List.of(Stream.concat(CLASSIC.stream(), EVERYDAY.stream()).filter(entry -> entry.name.equals(name))
+                    .findFirst().orElseThrow(() -> new IllegalArgumentException("there is no workload " + name)));
+        };
+    }
+}
