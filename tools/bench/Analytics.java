@@ -62,17 +62,17 @@ final class Analytics {
         }
     }
 
-    static int hitsCircle(int trial) {
-        long bits = (trial + 1L) * 0x9E3779B97F4A7C15L;
+    static int hitsCircle(int seed) {
+        long bits = (seed + 1L) * 0x9E3779B97F4A7C15L;
         bits = (bits ^ bits >>> 30) * 0xBF58476D1CE4E5B9L;
         bits = (bits ^ bits >>> 27) * 0x94D049BB133111EBL;
         float x = (int) (bits >>> 40) / 16777216f, y = (int) (bits >>> 8 & 0xffffff) / 16777216f;
         return x * x + y * y <= 1f ? 1 : 0;
     }
 
-    static void throwDarts(int trials, @Reduce IntArray hits) {
-        for (@Parallel int trial = 0; trial < trials; trial++) {
-            hits.set(0, hits.get(0) + hitsCircle(trial));
+    static void throwDarts(IntArray seeds, @Reduce IntArray hits) {
+        for (@Parallel int trial = 0; trial < seeds.getSize(); trial++) {
+            hits.set(0, hits.get(0) + hitsCircle(seeds.get(trial)));
         }
     }
 
@@ -131,11 +131,12 @@ final class Analytics {
     }
 
     static Workload monteCarlo(int n) {
-        IntArray hits = new IntArray(1);
-        TaskGraph graph = new TaskGraph("montecarlo").task("t", Analytics::throwDarts, n, hits).transferToHost(EVERY_EXECUTION, hits);
-        double want = new Loops(true).fold(n, Analytics::hitsCircle, Double::sum);
+        IntArray seeds = IntArray.fromArray(new SplittableRandom(1).ints(n).toArray()), hits = new IntArray(1);
+        TaskGraph graph = new TaskGraph("montecarlo").transferToDevice(FIRST_EXECUTION, seeds)
+                .task("t", Analytics::throwDarts, seeds, hits).transferToHost(EVERY_EXECUTION, hits);
+        double want = new Loops(true).fold(n, i -> hitsCircle(seeds.get(i)), Double::sum);
         return new Workload(graph, null, Workload.near(1, hits::get, i -> want, 1e-5))
-                .inJava(loops -> hits.set(0, (int) loops.fold(n, Analytics::hitsCircle, Double::sum)));
+                .inJava(loops -> hits.set(0, (int) loops.fold(n, i -> hitsCircle(seeds.get(i)), Double::sum)));
     }
 
     static Workload heat(int n) {

@@ -46,7 +46,7 @@ final class Catalogue {
             new Entry("haversine", 300_007, 20_000_003, Analytics::haversine),
             new Entry("search", 300_007, 20_000_003, Analytics::search),
             new Entry("maxerror", 2_000_003, 40_000_003, Analytics::maxError),
-            new Entry("montecarlo", 2_000_003, 200_000_033, Analytics::monteCarlo),
+            new Entry("montecarlo", 2_000_003, 50_000_017, Analytics::monteCarlo),
             new Entry("heat3d", 131, 401, Analytics::heat));
 
     private Catalogue() {}

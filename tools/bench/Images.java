@@ -32,7 +32,7 @@ final class Images {
                 - level(in, y - 1, x - 1, width) - 2 * level(in, y, x - 1, width) - level(in, y + 1, x - 1, width);
         int down = level(in, y + 1, x - 1, width) + 2 * level(in, y + 1, x, width) + level(in, y + 1, x + 1, width)
                 - level(in, y - 1, x - 1, width) - 2 * level(in, y - 1, x, width) - level(in, y - 1, x + 1, width);
-        return (byte) Math.min((Math.abs(across) + Math.abs(down)) / 8, 127);
+        return (byte) ((TornadoMath.abs(across) + TornadoMath.abs(down)) / 16);
     }
 
     static void findEdges(ByteArray in, ByteArray out, int width, int height) {
