@@ -1,6 +1,7 @@
 #include <array>
 #include <mutex>
 
+#include "backends/cpu/discover.h"
 #include "backends/device.h"
 #include "backends/signal_guard.h"
 
@@ -12,6 +13,7 @@ constexpr size_t kBackendCount = static_cast<size_t>(BackendKind::Cpu) + 1;
 void discover(Backend& found) {
   const SignalGuard guard;
   switch (found.kind) {
+    case BackendKind::Cpu: return cpu::discover(found);
     default: found.problems.emplace_back("this build does not have it");
   }
 }

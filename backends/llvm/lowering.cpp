@@ -96,6 +96,7 @@ void Lowering::create_alias_scopes() {
   for (ir::Value* parameter : source_.parameters()) {
     if (parameter->type == ir::Type::Buffer) buffers.push_back(parameter);
   }
+  for (const ir::Node* alloc : ir::collect(source_.body(), Op::Alloc)) buffers.push_back(alloc->result());
   llvm::MDBuilder metadata(context());
   llvm::MDNode* domain = metadata.createAnonymousAliasScopeDomain();
   std::vector<llvm::Metadata*> scopes(buffers.size());

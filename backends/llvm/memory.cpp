@@ -149,11 +149,15 @@ Value* narrow_to_cell(LlvmBuilder& builder, Value* value, ir::Element element) {
   return builder.CreateTrunc(value, value->getType()->getWithNewBitWidth(8 * ir::size_of(element)));
 }
 
+uint64_t cell_count(const ir::Node& alloc) {
+  ir::require(alloc.operand(0)->is_constant() && alloc.result()->buffer.space != ir::Space::Global,
+              "a kernel allocates only Local and Private buffers of constant size");
+  return std::max<ir::Bits>(alloc.operand(0)->bits, 1);
+}
+
 Value* emit_alloc(Lowering& lowering, const ir::Node& alloc) {
   const ir::BufferInfo& info = alloc.result()->buffer;
-  ir::require(alloc.operand(0)->is_constant() && info.space != ir::Space::Global,
-              "a kernel allocates only Local and Private buffers of constant size");
-  const auto count = static_cast<uint64_t>(std::max<ir::Bits>(alloc.operand(0)->bits, 1));
+  const uint64_t count = cell_count(alloc);
   const int alignment = std::max(info.alignment, kWidestAccessBytes);
   llvm::Type* cell = cell_type(lowering.context(), info.element);
   if (!lowering.target().is_shared(info.space)) {

@@ -10,7 +10,8 @@ llvm::Type* cell_type(llvm::LLVMContext& context, ir::Element element);
 llvm::Value* widen_cell(LlvmBuilder& builder, llvm::Value* cell, ir::Element element);
 llvm::Value* narrow_to_cell(LlvmBuilder& builder, llvm::Value* value, ir::Element element);
 
-/// A Local or Private buffer of constant size.
+/// The size of a Local or Private buffer, which must be a constant.
+uint64_t cell_count(const ir::Node& alloc);
 llvm::Value* emit_alloc(Lowering& lowering, const ir::Node& alloc);
 
 /// The results of a Load, Store, Atomic or CompareAndSwap with the given scalar operands.

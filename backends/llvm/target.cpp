@@ -71,10 +71,7 @@ void Target::fence(LlvmBuilder& builder) {
 }
 
 void Target::print(LlvmBuilder& builder, const std::string& format, LlvmOperands values) {
-  auto* type = llvm::FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy()}, true);
-  LlvmValues arguments = {builder.CreateGlobalString(format)};
-  llvm::append_range(arguments, values);
-  builder.CreateCall(module_of(builder).getOrInsertFunction("printf", type), arguments);
+  call_printf(builder, "printf", format, values);
 }
 
 llvm::Value* Target::math(LlvmBuilder& builder, ir::Op op, LlvmOperands operands, bool /*relaxed*/) {
@@ -100,6 +97,13 @@ llvm::CallInst* call_pure(LlvmBuilder& builder, llvm::StringRef name, llvm::Type
   call->setDoesNotAccessMemory();
   call->addFnAttr(llvm::Attribute::WillReturn);
   return call;
+}
+
+void call_printf(LlvmBuilder& builder, llvm::StringRef name, const std::string& format, LlvmOperands values) {
+  auto* type = llvm::FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy()}, true);
+  LlvmValues arguments = {builder.CreateGlobalString(format)};
+  llvm::append_range(arguments, values);
+  builder.CreateCall(module_of(builder).getOrInsertFunction(name, type), arguments);
 }
 
 std::string c_name_of(ir::Op op) { return op == ir::Op::Rem ? "fmod" : std::string(ir::name_of(op)); }

@@ -58,6 +58,9 @@ llvm::CallInst* call_external(LlvmBuilder& builder, llvm::StringRef name, llvm::
 llvm::CallInst* call_pure(LlvmBuilder& builder, llvm::StringRef name, llvm::Type* result, LlvmOperands arguments,
                           llvm::CallingConv::ID convention = llvm::CallingConv::C);
 
+/// Calls an external function that has printf's signature.
+void call_printf(LlvmBuilder& builder, llvm::StringRef name, const std::string& format, LlvmOperands values);
+
 /// The name of the double form of Target::math's function in C: "sin", "fmod".
 std::string c_name_of(ir::Op op);
 
