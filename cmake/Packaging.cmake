@@ -1,0 +1,37 @@
+# `cmake --install`, and CPack's archive and .deb. An installation needs only a JDK 25 and, for a GPU, its driver.
+set(binaries tornado tornado-test tornado-devices landspout)
+install(TARGETS ${binaries} RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+set_target_properties(${binaries} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN")
+
+# Libraries travel with us, except those that every Linux system has.
+install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib
+        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|z|crypto|bz2)\\.so")
+
+install(DIRECTORY ${PROJECT_BINARY_DIR}/etc ${PROJECT_BINARY_DIR}/share DESTINATION .)
+install(FILES ${PROJECT_BINARY_DIR}/tornado-argfile.template DESTINATION .)
+install(DIRECTORY examples DESTINATION . PATTERN target EXCLUDE)
+install(DIRECTORY docs/ DESTINATION share/doc/landspout)
+install(FILES LICENSE DESTINATION share/doc/landspout)
+
+# The argument file holds absolute paths. An archive does not know its place yet: there, `tornado` writes it.
+install(CODE [[
+  if(NOT CMAKE_INSTALL_PREFIX MATCHES "/_CPack_Packages/" AND "$ENV{DESTDIR}" STREQUAL "")
+    execute_process(COMMAND ${CMAKE_INSTALL_PREFIX}/bin/tornado --generate-argfile
+                    OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
+  endif()
+]])
+
+set(CPACK_PACKAGE_NAME landspout)
+set(CPACK_PACKAGE_CONTACT "The Landspout project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Runs Java's @Parallel methods on GPUs and on all CPU cores")
+set(CPACK_PACKAGE_FILE_NAME landspout-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/package/Generator.cmake)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6, libstdc++6, zlib1g, libbz2-1.0, libssl3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openjdk-25-jdk-headless | temurin-25-jdk")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/package/postinst ${CMAKE_CURRENT_LIST_DIR}/package/prerm)
+include(CPack)
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/package/pom.xml.in maven/pom.xml @ONLY)
