@@ -33,6 +33,8 @@ class Polynomial {
   std::optional<Polynomial> stride(const Value* index) const;
   /// The terms in which `index` is no factor.
   Polynomial without(const Value* index) const;
+  /// The terms in which no factor passes `test`.
+  Polynomial without(const std::function<bool(Value*)>& test) const;
 
   /// Every factor must be visible at the builder.
   Value* build(Builder& builder, Type type) const;
@@ -43,6 +45,7 @@ class Polynomial {
   bool operator==(const Polynomial&) const = default;
 
  private:
+  static Polynomial expand(Value* value, int& budget);
   void add_term(const Product& product, int64_t coefficient);
   Terms terms_;
 };

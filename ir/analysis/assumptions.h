@@ -1,4 +1,6 @@
 #pragma once
+#include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -19,12 +21,12 @@ class Assumptions {
       Fixed,      ///< `fixed`.
       Parameter,  ///< The argument numbered `fixed.low`.
       Operation,  ///< `op` on the inputs.
-      Between,    ///< From the least of input 0 to the greatest of input 1, less `fixed.low`.
       Either,     ///< Input 0 or input 1.
-      AtMost,     ///< Input 0, where it is known not to exceed input 1 less `fixed.low`.
-      AtLeast,    ///< Input 0, where it is known to reach input 1 plus `fixed.low`.
+      Both,       ///< Within input 0 and within input 1.
+      Below,      ///< Input 0, where it is known that `op` (Lt, Le, ULt, Eq or Ne) holds from it to input 1.
+      Above,      ///< Input 0, where it is known that `op` (Lt or Le) holds from input 1 to it.
       Exact,      ///< 1 if `op` on the inputs cannot overflow.
-      LastIndex,  ///< The index of a For whose low, high and step are the inputs.
+      Index,      ///< The index of a For whose low, high and step are the inputs.
     };
     Kind kind = Kind::Fixed;
     Op op = Op::Add;
@@ -46,11 +48,35 @@ class Assumptions {
   bool hold_for(std::span<const Bits> arguments) const;
 
  private:
-  friend class Speculation;
-  Interval evaluate(const Term& term, std::span<const Interval> earlier, std::span<const Bits> arguments) const;
-
-  std::vector<Term> terms_;
+  friend class AssumptionsBuilder;
+  std::vector<Term> terms_;  // Each after its inputs.
   std::vector<Question> questions_;
+};
+
+/// Collects terms and questions, evaluating them for one list of arguments.
+class AssumptionsBuilder {
+ public:
+  using Term = Assumptions::Term;
+  using TermId = Assumptions::TermId;
+
+  explicit AssumptionsBuilder(std::vector<Bits> arguments) : arguments_(std::move(arguments)) {}
+
+  TermId add(const Term& term);
+  TermId fixed(Type type, Interval interval) { return add({.type = type, .fixed = interval}); }
+  TermId parameter(Type type, int number);
+  TermId operation(Op op, Type type, TermId a, TermId b) { return add({Term::Kind::Operation, op, type, {a, b, -1}}); }
+  Interval sample(TermId term) const { return samples_[term]; }
+  /// Whether the term lies within the limits. From now on only arguments that agree are served.
+  bool ask(TermId term, Interval limits);
+  /// Keeps only the terms that some question needs.
+  Assumptions finish() const;
+
+ private:
+  std::vector<Bits> arguments_;
+  std::vector<Term> terms_;
+  std::vector<Interval> samples_;
+  std::map<Term, TermId> known_;
+  std::set<Assumptions::Question> questions_;
 };
 
 }  // namespace landspout::ir

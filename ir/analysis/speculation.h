@@ -1,12 +1,12 @@
 #pragma once
-#include <map>
 #include <optional>
-#include <set>
 
 #include "ir/analysis/assumptions.h"
 #include "ir/graph.h"
 
 namespace landspout::ir {
+
+class RangeDeriver;
 
 /// Answers questions about the values of one function, for the arguments that it is being specialized with.
 ///
@@ -17,6 +17,7 @@ class Speculation {
  public:
   /// Without arguments, only what holds for all arguments is known.
   Speculation(const Function& function, std::vector<Bits> arguments);
+  ~Speculation();
 
   bool is_true(Value* condition, const Node* at) { return is_within(condition, Interval::point(1), at); }
   bool is_false(Value* condition, const Node* at) { return is_within(condition, Interval::point(0), at); }
@@ -41,24 +42,13 @@ class Speculation {
   /// The pipeline calls it between passes.
   void forget();
 
-  Assumptions take() && { return std::move(assumptions_); }
+  Assumptions assumptions() const;
 
  private:
-  using Term = Assumptions::Term;
-  using TermId = Assumptions::TermId;
-  class Deriver;
+  int trailing_zeros(Value* value, int most, int depth);
 
-  TermId intern(const Term& term);
-  TermId term_of(Value* value, const Node* at);
-  bool ask(TermId term, Interval limits);
-
-  const Function& function_;
-  std::vector<Bits> arguments_;
-  Assumptions assumptions_;
-  std::vector<Interval> samples_;  // Each term's interval for `arguments_`.
-  std::map<Term, TermId> interned_;
-  std::set<Assumptions::Question> asked_;
-  std::shared_ptr<Deriver> deriver_;
+  std::unique_ptr<AssumptionsBuilder> terms_;
+  std::unique_ptr<RangeDeriver> ranges_;
 };
 
 }  // namespace landspout::ir

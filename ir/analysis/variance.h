@@ -28,15 +28,19 @@ class Variance {
   std::optional<Polynomial> stride(Value* value, const Value* index) const;
 
  private:
-  struct Flow;
-  Mask visit(const Region& region, Mask control, Flow& flow);
-  void visit(const Node& node, Mask control, Flow& flow);
+  /// For each Block or Loop that the code may leave for (null for a Return), what decides whether it does.
+  using Escapes = std::map<const Node*, Mask>;
+  Escapes visit(const Region& region, Mask control);
+  Escapes visit_structure(const Node& node, Mask control);
+  void visit_operation(const Node& node);
+  void pass(std::span<Value* const> from, std::span<Value* const> to, Mask extra);
   void raise(const Value* value, Mask mask);
 
   const Node& root_;
   Values indices_;
   std::unordered_map<const Value*, Mask> values_;
   std::unordered_map<const Node*, Mask> control_;
+  std::unordered_map<const Node*, Mask> loop_exits_;
   bool changed_ = false;
 };
 

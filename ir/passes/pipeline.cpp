@@ -1,0 +1,104 @@
+#include "ir/passes/pipeline.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#include "ir/clone.h"
+#include "ir/error.h"
+#include "ir/passes/simplify.h"
+#include "ir/text.h"
+#include "ir/verifier.h"
+
+namespace landspout::ir {
+namespace {
+
+enum class Need : uint8_t { Required, Optional };
+
+struct Step {
+  std::string_view name;
+  Pass run;
+  Need need = Need::Required;
+};
+
+// The whole compiler, in order. simplify() follows each pass that changes something.
+// clang-format off
+constexpr Step kPipeline[] = {
+    // What the code means, for any device.
+    {"simplify", [](Function&, PassContext&) { return true; }},
+
+    // From Parallel loops to Grids, shaped for the device.
+
+    // From Grids to kernels.
+};
+// clang-format on
+
+void apply_buffer_facts(const Function& entry, std::span<const BufferFacts> facts) {
+  for (size_t i = 0; i < facts.size(); ++i) {
+    Value* parameter = entry.parameters().at(i);
+    if (parameter->type != Type::Buffer) continue;
+    parameter->buffer.alias_group = facts[i].alias_group;
+    parameter->buffer.alignment = facts[i].alignment;
+    if (facts[i].same_as < 0) continue;
+    Value* original = entry.parameters().at(facts[i].same_as);
+    original->buffer.reduce |= parameter->buffer.reduce;
+    parameter->replace_with(original);
+  }
+}
+
+void check_after(std::string_view what, const Module& module) {
+  try {
+    verify(module);
+  } catch (const InternalError& error) {
+    throw InternalError("after " + std::string(what) + ": " + error.what());
+  }
+}
+
+void dump_after(std::string_view what, const Module& module) {
+  static const bool dumps = std::getenv("LANDSPOUT_DUMP_IR") != nullptr;
+  if (dumps)
+    std::fputs(("; after " + std::string(what) + "\n" + print(module, {.with_source = false})).c_str(), stderr);
+}
+
+Program run(std::span<const Step> steps, const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
+            const Options& options) {
+  Program program{.module = clone(sketch)};
+  Function& entry = program.module.entry();
+  apply_buffer_facts(entry, arguments.buffers);
+  check_after("sketching", program.module);
+  dump_after("sketching", program.module);
+  Speculation speculation(entry, arguments.scalars);
+  for (const Step& step : steps) {
+    if (step.need == Need::Optional && std::ranges::count(options.disabled, step.name) != 0) continue;
+    PassContext context{device, options, speculation, program, step.name};
+    speculation.forget();
+    if (!step.run(entry, context)) continue;
+    check_after(step.name, program.module);
+    bool simplified = false;
+    for (const auto& function : program.module.functions) simplified |= simplify(*function);
+    if (simplified) check_after("simplify", program.module);
+    dump_after(step.name, program.module);
+  }
+  program.assumptions = speculation.assumptions();
+  return program;
+}
+
+}  // namespace
+
+Program specialize(const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
+                   const Options& options) {
+  return run(kPipeline, sketch, device, arguments, options);
+}
+
+Program run_passes(std::span<const std::string> names, const Module& sketch, const DeviceTraits& device,
+                   const Arguments& arguments, const Options& options) {
+  std::vector<Step> steps;
+  for (const std::string& name : names) {
+    const Step* step = std::ranges::find(kPipeline, name, &Step::name);
+    if (step == std::end(kPipeline)) throw InternalError("no pass is named " + name);
+    steps.push_back(*step);
+  }
+  return run(steps, sketch, device, arguments, options);
+}
+
+}  // namespace landspout::ir

@@ -1,0 +1,11 @@
+#pragma once
+#include "ir/program.h"
+
+namespace landspout::ir {
+
+/// As specialize(), but runs just the named passes, in the order given, each followed by simplify().
+/// With the environment variable LANDSPOUT_DUMP_IR set, both print the IR after each pass that changed it.
+Program run_passes(std::span<const std::string> names, const Module& sketch, const DeviceTraits& device,
+                   const Arguments& arguments, const Options& options);
+
+}  // namespace landspout::ir

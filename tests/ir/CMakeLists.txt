@@ -1,0 +1,1 @@
+landspout_gtest(ir_tests ir)

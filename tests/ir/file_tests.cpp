@@ -1,0 +1,179 @@
+// Runs every file under files/; docs/ir.md describes their directives.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "ir/clone.h"
+#include "ir/error.h"
+#include "ir/lexer.h"
+#include "ir/passes/pipeline.h"
+#include "ir/text.h"
+#include "ir/verifier.h"
+#include "ir/walk.h"
+#include "tests/ir/run_line.h"
+
+namespace landspout::ir::testing {
+namespace {
+
+std::vector<std::string> directives(const std::string& text, const std::string& name) {
+  std::vector<std::string> found;
+  const std::string prefix = "; " + name + ": ";
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(prefix)) found.push_back(line.substr(prefix.size()));
+  }
+  return found;
+}
+
+std::vector<std::string> words(const std::string& text, const std::string& name) {
+  std::vector<std::string> found;
+  for (const std::string& line : directives(text, name)) {
+    for (Lexer in(line); !in.peek().empty(); in.accept(",")) found.emplace_back(in.take());
+  }
+  return found;
+}
+
+DeviceTraits device_named(const std::string& name) {
+  if (name == "cpu") return {.has_work_groups = false, .compute_units = 4, .vector_bytes = 32};
+  if (name == "basic") return {.compute_units = 4, .max_group_size = 256, .local_memory_bytes = 32 * 1024};
+  require(name == "gpu", "the devices are gpu, basic and cpu");
+  return {.compute_units = 4, .has_shuffle = true, .has_device_fence = true, .has_early_return = true};
+}
+
+/// `pattern` is an operation's name, or `parallel`, `lanes` or `sequential` for a For of that kind.
+int count(const Module& module, const std::string& pattern) {
+  const std::map<std::string, LoopKind> kinds = {
+      {"sequential", LoopKind::Sequential}, {"parallel", LoopKind::Parallel}, {"lanes", LoopKind::Lanes}};
+  const Op op = kinds.contains(pattern) ? Op::For : op_named(pattern).value();
+  int total = 0;
+  for (const auto& function : module.functions) {
+    for (const Node* node : collect(function->body(), op))
+      total += !kinds.contains(pattern) || node->attributes.loop == kinds.at(pattern);
+  }
+  return total;
+}
+
+void expect_equal(const std::vector<Bits>& expected, const std::vector<Bits>& actual, Element element,
+                  double tolerance) {
+  ASSERT_EQ(expected.size(), actual.size());
+  for (size_t i = 0; i < expected.size(); ++i) {
+    if (expected[i] == actual[i]) continue;
+    ASSERT_TRUE(is_float(type_of(element))) << "element " << i << " is " << actual[i] << ", not " << expected[i];
+    const double want = element == Element::F32 ? as_f32(expected[i]) : as_f64(expected[i]);
+    const double got = element == Element::F32 ? as_f32(actual[i]) : as_f64(actual[i]);
+    ASSERT_TRUE((std::isnan(want) && std::isnan(got)) ||
+                std::abs(want - got) < tolerance * std::max(1.0, std::abs(want)))
+        << "element " << i << " is " << got << ", not " << want;
+  }
+}
+
+class FileTest : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    std::ostringstream contents;
+    contents << std::ifstream("files/" + GetParam()).rdbuf();
+    text_ = contents.str();
+    sketch_ = parse(text_);
+    verify(sketch_);
+  }
+
+  Program compile(const DeviceTraits& device, const Arguments& arguments) const {
+    const std::vector<std::string> flags = words(text_, "options");
+    const Options options{.fast_math = std::ranges::count(flags, "fast-math") != 0,
+                          .unchecked = std::ranges::count(flags, "unchecked") != 0,
+                          .disabled = words(text_, "without")};
+    const std::vector<std::string> passes = words(text_, "passes");
+    return passes.empty() ? specialize(sketch_, device, arguments, options)
+                          : run_passes(passes, sketch_, device, arguments, options);
+  }
+
+  void check_shape(const Program& program) const {
+    const std::string printed = print(program.module);
+    EXPECT_EQ(print(parse(printed)), printed);
+    const std::vector<std::string> counts = words(text_, "count");
+    for (size_t i = 0; i + 1 < counts.size(); i += 2) {
+      EXPECT_EQ(count(program.module, counts[i]), std::stoi(counts[i + 1])) << counts[i] << " in\n" << printed;
+    }
+    std::string remarks;
+    for (const Remark& remark : program.remarks) {
+      remarks += remark.pass + std::array{" applied: ", " declined: ", " warning: "}[static_cast<int>(remark.kind)] +
+                 remark.message + "\n";
+    }
+    for (const std::string& part : directives(text_, "remark"))
+      EXPECT_NE(remarks.find(part), std::string::npos) << part << " in\n" << remarks;
+    for (const std::string& part : directives(text_, "no-remark"))
+      EXPECT_EQ(remarks.find(part), std::string::npos) << remarks;
+    for (const std::string& part : directives(text_, "text"))
+      EXPECT_NE(printed.find(part), std::string::npos) << part << " in\n" << printed;
+  }
+
+  Element element(size_t parameter) const { return sketch_.entry().parameters()[parameter]->buffer.element; }
+
+  void check_expectations(const RunLine& run, const Observation& seen) const {
+    EXPECT_EQ(seen.exception, run.expected_exception);
+    if (!run.expected_results.empty()) EXPECT_EQ(seen.results, run.expected_results);
+    for (const auto& [parameter, contents] : run.expected_buffers) {
+      expect_equal(contents, seen.buffers[parameter], element(parameter), run.tolerance);
+    }
+  }
+
+  void check_same(const RunLine& run, const Observation& before, const Observation& after) const {
+    EXPECT_EQ(before.exception, after.exception);
+    EXPECT_EQ(before.results, after.results);
+    for (size_t i = 0; i < before.buffers.size() && before.exception.empty(); ++i) {
+      SCOPED_TRACE("parameter " + std::to_string(i));
+      expect_equal(before.buffers[i], after.buffers[i], element(i), run.tolerance);
+    }
+  }
+
+  std::string text_;
+  Module sketch_;
+};
+
+TEST_P(FileTest, Holds) {
+  std::vector<std::string> devices = words(text_, "devices");
+  if (devices.empty()) devices = {"gpu"};
+  const std::vector<std::string> lines = directives(text_, "run");
+  ASSERT_FALSE(lines.empty());
+  std::map<std::string, Program> first_programs;
+  for (const std::string& line : lines) {
+    SCOPED_TRACE("run: " + line);
+    const RunLine run(sketch_.entry(), line);
+    const Observation before = run.observe({.module = clone(sketch_)});
+    check_expectations(run, before);
+    for (const std::string& device : devices) {
+      SCOPED_TRACE(device);
+      Program program = compile(device_named(device), run.arguments);
+      EXPECT_TRUE(program.assumptions.hold_for(run.arguments.scalars));
+      check_same(run, before, run.observe(program));
+      if (first_programs.empty()) check_shape(program);
+      // A program must also be right for any other arguments that it claims to serve.
+      const auto [first, is_new] = first_programs.try_emplace(device, std::move(program));
+      const bool same_facts = run.arguments.buffers == RunLine(sketch_.entry(), lines[0]).arguments.buffers;
+      if (!is_new && same_facts && first->second.assumptions.hold_for(run.arguments.scalars)) {
+        check_same(run, before, run.observe(first->second));
+      }
+    }
+  }
+}
+
+std::vector<std::string> all_files() {
+  std::vector<std::string> names;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator("files")) {
+    if (entry.path().extension() == ".ir") names.push_back(entry.path().lexically_relative("files"));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(Ir, FileTest, ::testing::ValuesIn(all_files()), [](const auto& test) {
+  std::string name = test.param.substr(0, test.param.size() - 3);
+  std::ranges::replace_if(name, [](char c) { return c == '/' || c == '-'; }, '_');
+  return name;
+});
+
+}  // namespace
+}  // namespace landspout::ir::testing

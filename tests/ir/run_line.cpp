@@ -1,0 +1,100 @@
+#include "tests/ir/run_line.h"
+
+#include <random>
+
+#include "ir/evaluator.h"
+#include "ir/fold.h"
+#include "ir/lexer.h"
+
+namespace landspout::ir::testing {
+namespace {
+
+Bits from_double(Type type, double value) { return *fold(Op::Convert, type, Type::F64, std::array{bits_of(value)}); }
+
+Bits take_scalar(Lexer& in, Type type) {
+  return is_float(type) ? from_double(type, in.to_number<double>(in.take())) : in.to_number<Bits>(in.take());
+}
+
+std::vector<Bits> take_buffer(Lexer& in, Type type, unsigned seed) {
+  std::vector<Bits> values;
+  if (in.accept("[")) {
+    for (; !in.accept("]"); in.accept(",")) values.push_back(take_scalar(in, type));
+    return values;
+  }
+  const std::string_view kind = in.take();
+  in.expect("(");
+  values.resize(in.to_number<size_t>(in.take()));
+  const double scale = in.accept(",")                         ? in.to_number<double>(in.take())
+                       : kind == "random" && is_integer(type) ? 100
+                                                              : 1;
+  in.expect(")");
+  std::mt19937 random(seed);
+  for (size_t i = 0; i < values.size() && kind != "zeros"; ++i) {
+    if (kind != "random" && kind != "iota") in.fail("unknown contents");
+    values[i] = from_double(type, scale * (kind == "iota" ? static_cast<double>(i) : random() / 0x1p32));
+  }
+  return values;
+}
+
+}  // namespace
+
+RunLine::RunLine(const Function& entry, std::string_view text) {
+  Lexer in(text);
+  const Values& parameters = entry.parameters();
+  arguments = {std::vector<Bits>(parameters.size()), std::vector<BufferFacts>(parameters.size())};
+  inputs.resize(parameters.size());
+  for (size_t i = 0; i < parameters.size(); ++i, in.accept(",")) {
+    if (parameters[i]->type != Type::Buffer) {
+      arguments.scalars[i] = take_scalar(in, parameters[i]->type);
+    } else if (in.accept("same")) {
+      arguments.buffers[i].same_as = in.to_number<int>(in.take());
+    } else {
+      inputs[i] = take_buffer(in, type_of(parameters[i]->buffer.element), i);
+    }
+  }
+  while (!in.peek().empty()) {
+    if (in.accept("throws")) {
+      expected_exception = in.take_string();
+    } else if (in.accept("within")) {
+      tolerance = in.to_number<double>(in.take());
+    } else if (in.accept("gives")) {
+      expected_results.push_back(take_scalar(in, entry.result_types.at(expected_results.size())));
+    } else {
+      in.expect("leaves");
+      const int parameter = in.to_number<int>(in.take());
+      in.expect("=");
+      expected_buffers.emplace_back(parameter,
+                                    take_buffer(in, type_of(parameters.at(parameter)->buffer.element), parameter));
+    }
+  }
+}
+
+Observation RunLine::observe(const Program& program) const {
+  const Values& parameters = program.module.entry().parameters();
+  HostMachine machine;
+  std::vector<Bits> handles = arguments.scalars;
+  std::vector<std::vector<char>> memory(inputs.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (parameters[i]->type != Type::Buffer) continue;
+    const Element element = parameters[i]->buffer.element;
+    memory[i].resize(inputs[i].size() * size_of(element));
+    for (size_t k = 0; k < inputs[i].size(); ++k)
+      write_element(element, &memory[i][k * size_of(element)], inputs[i][k]);
+    const int same_as = arguments.buffers[i].same_as;
+    handles[i] = same_as >= 0 ? handles[same_as] : machine.add_buffer(element, memory[i].data(), std::ssize(inputs[i]));
+  }
+  std::array<int64_t, kFailureWords> record{};
+  if (!program.checks.empty()) handles.push_back(machine.add_buffer(Element::I64, record.data(), kFailureWords));
+
+  Outcome outcome = evaluate(program.module, handles, machine);
+  // READ_FAILURE
+  Observation seen{inputs, outcome.results, outcome.failure ? outcome.failure->check.exception : ""};
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Element element = parameters[i]->buffer.element;
+    for (size_t k = 0; k < inputs[i].size(); ++k)
+      seen.buffers[i][k] = read_element(element, &memory[i][k * size_of(element)]);
+  }
+  return seen;
+}
+
+}  // namespace landspout::ir::testing

@@ -1,0 +1,32 @@
+// The arguments of a `run:` line in an IR file test; docs/ir.md gives the syntax.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ir/program.h"
+
+namespace landspout::ir::testing {
+
+/// What running a module left behind.
+struct Observation {
+  std::vector<std::vector<Bits>> buffers;  ///< By parameter; empty for a scalar or an alias.
+  std::vector<Bits> results;
+  std::string exception;
+};
+
+struct RunLine {
+  RunLine(const Function& entry, std::string_view text);
+
+  /// Evaluates the program on fresh copies of the inputs.
+  Observation observe(const Program& program) const;
+
+  Arguments arguments;
+  std::vector<std::vector<Bits>> inputs;
+  std::vector<std::pair<int, std::vector<Bits>>> expected_buffers;
+  std::vector<Bits> expected_results;
+  std::string expected_exception;
+  double tolerance = 0;  ///< Relative, for floats.
+};
+
+}  // namespace landspout::ir::testing
