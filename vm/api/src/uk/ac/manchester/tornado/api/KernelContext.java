@@ -23,31 +23,51 @@ public class KernelContext implements ExecutionContext {
     private static final int WARP_SIZE = 32;
 
     // The thread's index in the launch.
-    public final Integer globalIdx = 0;
-    public final Integer globalIdy = 0;
-    public final Integer globalIdz = 0;
+    public final Integer globalIdx;
+    public final Integer globalIdy;
+    public final Integer globalIdz;
 
     // The group's index in the launch.
-    public final Integer groupIdx = 0;
-    public final Integer groupIdy = 0;
-    public final Integer groupIdz = 0;
+    public final Integer groupIdx;
+    public final Integer groupIdy;
+    public final Integer groupIdz;
 
     // The thread's index in its group.
-    public final Integer localIdx = 0;
-    public final Integer localIdy = 0;
-    public final Integer localIdz = 0;
+    public final Integer localIdx;
+    public final Integer localIdy;
+    public final Integer localIdz;
 
     // The number of threads, not of groups, in the launch.
-    public final Integer globalGroupSizeX = 0;
-    public final Integer globalGroupSizeY = 0;
-    public final Integer globalGroupSizeZ = 0;
+    public final Integer globalGroupSizeX;
+    public final Integer globalGroupSizeY;
+    public final Integer globalGroupSizeZ;
 
     // The number of threads in a group.
-    public final Integer localGroupSizeX = 0;
-    public final Integer localGroupSizeY = 0;
-    public final Integer localGroupSizeZ = 0;
+    public final Integer localGroupSizeX;
+    public final Integer localGroupSizeY;
+    public final Integer localGroupSizeZ;
 
-    public KernelContext() {}
+    public KernelContext() {
+        this(new int[3], new int[3], new int[3], new int[3], new int[3]);
+    }
+
+    KernelContext(int[] globalId, int[] groupId, int[] localId, int[] globalSize, int[] localSize) {
+        globalIdx = globalId[0];
+        globalIdy = globalId[1];
+        globalIdz = globalId[2];
+        groupIdx = groupId[0];
+        groupIdy = groupId[1];
+        groupIdz = groupId[2];
+        localIdx = localId[0];
+        localIdy = localId[1];
+        localIdz = localId[2];
+        globalGroupSizeX = globalSize[0];
+        globalGroupSizeY = globalSize[1];
+        globalGroupSizeZ = globalSize[2];
+        localGroupSizeX = localSize[0];
+        localGroupSizeY = localSize[1];
+        localGroupSizeZ = localSize[2];
+    }
 
     @Override
     public void localBarrier() {}

@@ -1,0 +1,109 @@
+package uk.ac.manchester.tornado.api.internal;
+
+import java.lang.ref.Cleaner;
+import uk.ac.manchester.tornado.api.exceptions.TornadoAPIException;
+
+/**
+ * The calls into the engine, which vm/bridge implements. Call {@link #load} first.
+ *
+ * <p>The engine refers to a graph's objects weakly, so whoever holds a graph's handle must also keep those reachable.
+ */
+public final class Engine {
+    /** In place of a graph's index: every graph of the plan. */
+    public static final int ALL_GRAPHS = -1;
+
+    private static Cleaner cleaner;
+
+    private Engine() {}
+
+    /** Not a class initializer, so that each failed attempt gives the same {@link TornadoAPIException}. */
+    public static synchronized void load() {
+        if (cleaner == null) {
+            Installation.loadDefaultSettings();
+            Installation.loadLibrary();
+            cleaner = Cleaner.create();
+        }
+    }
+
+    /** Destroys the graph or plan once its owner is unreachable. */
+    public static synchronized long own(Object owner, long handle) {
+        cleaner.register(owner, new Destroy(handle));
+        return handle;
+    }
+
+    private record Destroy(long handle) implements Runnable {
+        @Override
+        public void run() {
+            destroy(handle);
+        }
+    }
+
+    private static native void destroy(long handle);
+
+    public static native long createGraph(String name);
+
+    /** {@code device} is {@code B:D}, or null for the default. */
+    public static native void addTask(long graph, String id, String device, Object code, Object[] arguments);
+
+    /** Turns the task added last into a kernel from a file or a library's function. Accesses are ordinals. */
+    public static native void makeExternal(long graph, boolean isLibrary, String source, String entry, int[] accesses,
+            int[] atomics);
+
+    /** {@code kind} is an ordinal of {@link Declaration.Kind}. */
+    public static native void declare(long graph, int kind, int mode, String producer, Object object);
+
+    public static native long createPlan(long[] graphs);
+
+    public static native void configure(long plan, int graph, String key, String value);
+
+    /** {@code task} is a full name, or null for every task. */
+    public static native void setDevice(long plan, int graph, String task, int device);
+
+    public static native int deviceOf(long plan, int graph);
+
+    /** {@code grids} is null, or has {@link Grids#WORDS} numbers for each task. */
+    public static native void execute(long plan, int graph, long[] grids);
+
+    public static native void compile(long plan, int graph, long[] grids);
+
+    /** A negative {@code bytes} stands for all that the object holds. */
+    public static native void download(long plan, int graph, Object object, long offset, long bytes);
+
+    public static native void mapRegion(long plan, Object to, Object from, long offset, int fromGraph, int toGraph);
+
+    public static native void freeMemory(long plan);
+
+    public static native long memoryUsage(long plan, int graph);
+
+    public static native long profileValue(long plan, int graph, String key);
+
+    public static native String profileLog(long plan, int graph);
+
+    public static native void clearProfiles(long plan);
+
+    public static native void trace(String category, String name, long startNanos, long endNanos);
+
+    // A back end is known by its kind, and a device by an id. Neither changes when the numbering does.
+
+    static native int backendCount();
+
+    static native int backendAt(int index);
+
+    static native void swapBackend(int index);
+
+    static native String backendName(int kind);
+
+    static native int deviceCount(int kind);
+
+    static native int deviceAt(int kind, int index);
+
+    static native void swapDevice(int kind, int index);
+
+    static native int defaultDevice();
+
+    static native String deviceText(int device, String key);
+
+    static native long deviceNumber(int device, String key);
+
+    static native void trimMemory(int device);
+}

@@ -1,0 +1,61 @@
+package uk.ac.manchester.tornado.api.internal;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.lang.reflect.Constructor;
+
+/** What the engine asks of Java where JNI alone would take many calls. */
+final class Upcalls {
+    private Upcalls() {}
+
+    static Class<?> findClass(Class<?> referrer, String name) throws ClassNotFoundException {
+        return Class.forName(name, false, referrer.getClassLoader());
+    }
+
+    static void initialize(Class<?> type) throws ClassNotFoundException {
+        if (!type.isHidden()) {
+            Class.forName(type.getName(), true, type.getClassLoader());
+        }
+    }
+
+    /** Returns null if the class has no file. */
+    static byte[] classBytes(Class<?> type) throws IOException {
+        try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+            return in == null ? null : in.readAllBytes();
+        }
+    }
+
+    static void print(String text, boolean isError) {
+        PrintStream stream = isError ? System.err : System.out;
+        stream.print(text);
+        stream.flush();
+    }
+
+    /** Makes the exception that a kernel met, with the kernel's frames on top of the caller's. */
+    static Throwable newThrowable(Class<?> type, String message, StackTraceElement[] kernelFrames) {
+        Throwable thrown = construct(type, message);
+        StackTraceElement[] here = new Throwable().getStackTrace();
+        StackTraceElement[] all = new StackTraceElement[kernelFrames.length + Math.max(0, here.length - 1)];
+        System.arraycopy(kernelFrames, 0, all, 0, kernelFrames.length);
+        System.arraycopy(here, Math.min(1, here.length), all, kernelFrames.length, all.length - kernelFrames.length);
+        thrown.setStackTrace(all);
+        return thrown;
+    }
+
+    private static Throwable construct(Class<?> type, String message) {
+        Class<?>[][] shapes = message == null ? new Class<?>[][] {{}, {String.class}}
+                : new Class<?>[][] {{type == AssertionError.class ? Object.class : String.class}, {}};
+        RuntimeException substitute = new RuntimeException(type.getName() + ": " + message);
+        for (Class<?>[] shape : shapes) {
+            try {
+                Constructor<?> constructor = type.getDeclaredConstructor(shape);
+                constructor.trySetAccessible();
+                return (Throwable) (shape.length == 0 ? constructor.newInstance() : constructor.newInstance(message));
+            } catch (ReflectiveOperationException e) {
+                substitute.addSuppressed(e);
+            }
+        }
+        return substitute;
+    }
+}
