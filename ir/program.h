@@ -77,6 +77,8 @@ struct Program {
   std::vector<Remark> remarks;
   /// Worth offering to sequence() with its neighbours: one parallel loop, and no check is left.
   bool is_fusable = false;
+  /// The index of its elementwise loop only addresses elements, so it may run on any slice of those buffers.
+  bool is_position_free = false;
 };
 
 constexpr int kFailureWords = 8;

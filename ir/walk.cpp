@@ -74,6 +74,13 @@ Node* enclosing(const Node* node, Op op) {
   return owner;
 }
 
+bool runs_on_device(const Node* node) {
+  for (const Node* owner = node->owner(); owner != nullptr; owner = owner->owner()) {
+    if (owner->op == Op::Grid || owner->attributes.loop != LoopKind::Sequential) return true;
+  }
+  return false;
+}
+
 bool may_alias(const Value* buffer, const Value* other) {
   return buffer == other ||
          (buffer->buffer.alias_group != 0 && buffer->buffer.alias_group == other->buffer.alias_group);

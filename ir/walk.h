@@ -54,6 +54,9 @@ Values captures_of(const Node& node);
 /// The nearest node around `node` that performs `op`, or null.
 Node* enclosing(const Node* node, Op op);
 
+/// Whether `node` lies within a Grid or within a loop that is not sequential.
+bool runs_on_device(const Node* node);
+
 bool may_alias(const Value* buffer, const Value* other);
 
 /// What running a node, with its contents, can do beside giving results.

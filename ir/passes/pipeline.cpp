@@ -6,7 +6,17 @@
 
 #include "ir/clone.h"
 #include "ir/error.h"
+#include "ir/passes/count_loops.h"
+#include "ir/passes/forward_memory.h"
+#include "ir/passes/fuse_loops.h"
+#include "ir/passes/hoist_invariants.h"
+#include "ir/passes/parallelize.h"
+#include "ir/passes/promote_locations.h"
+#include "ir/passes/relax_floats.h"
+#include "ir/passes/remove_checks.h"
 #include "ir/passes/simplify.h"
+#include "ir/passes/summarize.h"
+#include "ir/passes/unroll.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
 
@@ -26,6 +36,22 @@ struct Step {
 constexpr Step kPipeline[] = {
     // What the code means, for any device.
     {"simplify", [](Function&, PassContext&) { return true; }},
+    {"hoist-invariants", hoist_invariants},
+    {"forward-memory", forward_memory},
+    {"count-loops", count_loops},
+    {"hoist-invariants", hoist_invariants},
+    {"promote-locations", promote_locations},  // Reads the guards, so before they go.
+    {"remove-checks", remove_checks},
+    {"forward-memory", forward_memory},
+    {"parallelize", parallelize},
+    {"summarize", summarize},
+    {"fuse-loops", fuse_loops, Need::Optional},
+    {"hoist-invariants", hoist_invariants},
+    {"unroll", unroll, Need::Optional},
+    {"forward-memory", forward_memory},
+    {"hoist-invariants", hoist_invariants},
+    {"use-ranges", use_ranges, Need::Optional},
+    {"relax-floats", relax_floats},
 
     // From Parallel loops to Grids, shaped for the device.
 

@@ -1,0 +1,27 @@
+#pragma once
+#include <string>
+
+#include "ir/analysis/speculation.h"
+#include "ir/graph.h"
+
+namespace landspout::ir {
+
+/// `a[i] = a[i] op operand`, as a load, an operation and a store in one region.
+struct Update {
+  Node* load;
+  Node* operation;
+  Node* store;
+  Value* operand;
+};
+
+/// What can be seen of how a loop's iterations meet in memory. What cannot be seen is trusted not to happen.
+struct Dependences {
+  std::vector<Update> updates;     ///< Several iterations may make these at one place, in any order.
+  const Node* conflict = nullptr;  ///< A store that needs the iterations in order.
+  std::string reason;
+};
+
+/// May leave unused arithmetic before the loop.
+Dependences find_dependences(ForLoop loop, Speculation& speculation);
+
+}  // namespace landspout::ir

@@ -1,0 +1,9 @@
+#pragma once
+#include "ir/passes/pass.h"
+
+namespace landspout::ir {
+
+/// With `--fast-math`, marks every float operation `relaxed`.
+bool relax_floats(Function& function, PassContext& context);
+
+}  // namespace landspout::ir
