@@ -2,7 +2,10 @@
 #include <mutex>
 
 #include "backends/cpu/discover.h"
+#include "backends/cuda/discover.h"
 #include "backends/device.h"
+#include "backends/levelzero/discover.h"
+#include "backends/opencl/discover.h"
 #include "backends/signal_guard.h"
 
 namespace landspout::backends {
@@ -13,8 +16,10 @@ constexpr size_t kBackendCount = static_cast<size_t>(BackendKind::Cpu) + 1;
 void discover(Backend& found) {
   const SignalGuard guard;
   switch (found.kind) {
+    case BackendKind::Cuda: return cuda::discover(found);
+    case BackendKind::OpenCl: return opencl::discover(found);
+    case BackendKind::LevelZero: return levelzero::discover(found);
     case BackendKind::Cpu: return cpu::discover(found);
-    default: found.problems.emplace_back("this build does not have it");
   }
 }
 

@@ -63,6 +63,27 @@ struct Binary {
   std::string listing;  ///< Readable source or assembly, for `--printKernel`.
 };
 
+/// A kernel that the user wrote in a device's own language.
+struct KernelFile {
+  std::string extension;  ///< In lower case: ".cl", ".cu", ".ptx" or ".spv".
+  std::string contents;
+};
+
+/// A buffer of `bytes` bytes, or a number in both its forms.
+struct LibraryArgument {
+  Slice buffer;
+  size_t bytes = 0;
+  int64_t integer = 0;
+  double real = 0;
+};
+
+/// A call to a vendor's library, with the names and the arguments of a LibraryTaskDescriptor.
+struct LibraryCall {
+  std::string library;
+  std::string function;
+  std::vector<LibraryArgument> arguments;
+};
+
 /// A loaded kernel. Any number of queues and threads may launch it at once.
 class Kernel {
  public:
@@ -95,6 +116,10 @@ class Queue {
   /// Every count is positive and within the device's traits.
   virtual void launch(const Kernel& kernel, std::array<int32_t, 3> group_counts,
                       std::span<const KernelArgument> arguments) = 0;
+  /// May be recorded once it has run on this queue with the same numbers.
+  virtual void call(const LibraryCall& call) {
+    throw DeviceError(DeviceError::Kind::Other, "the library " + call.library + " needs a CUDA device");
+  }
   virtual void finish() = 0;
 
   virtual std::unique_ptr<Event> mark() = 0;
@@ -130,6 +155,12 @@ class Device {
   virtual Binary compile(const ir::Function& kernel) = 0;
   /// `kernel` gives the name, the parameters and the group size. It need not outlive the call.
   virtual std::unique_ptr<Kernel> load(const Binary& binary, const ir::Function& kernel) = 0;
+  /// `signature` needs no body: it gives the entry's name, all its parameters and the group size. The kernel takes
+  /// slices at offset 0 only. A Local buffer parameter stands for a pointer to a little local memory, and its argument
+  /// is ignored.
+  virtual std::unique_ptr<Kernel> load_file(const KernelFile& file, const ir::Function& /*signature*/) {
+    throw DeviceError(DeviceError::Kind::Compile, info().name + " cannot run " + file.extension + " files");
+  }
   virtual std::unique_ptr<Queue> create_queue() = 0;
 };
 

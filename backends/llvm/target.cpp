@@ -108,4 +108,10 @@ void call_printf(LlvmBuilder& builder, llvm::StringRef name, const std::string& 
 
 std::string c_name_of(ir::Op op) { return op == ir::Op::Rem ? "fmod" : std::string(ir::name_of(op)); }
 
+std::string opencl_name_of(const std::string& function, LlvmOperands arguments) {
+  std::string name = "_Z" + std::to_string(function.size()) + function;
+  for (const llvm::Value* argument : arguments) name += argument->getType()->isFloatTy() ? 'f' : 'd';
+  return name;
+}
+
 }  // namespace landspout::backends

@@ -46,6 +46,8 @@ class Target {
   virtual bool is_shared(ir::Space space) const { return space != ir::Space::Private; }
   /// Asked for what LLVM's atomicrmw can express. If false, a loop of compare-and-swap does it.
   virtual bool has_atomic(ir::Op /*combiner*/, ir::Type /*type*/, ir::Space /*space*/) const { return true; }
+  /// Whether cmpxchg works on bytes and shorts. If not, it swaps the word that holds them.
+  virtual bool has_narrow_swap() const { return true; }
   /// The name of the synchronization scope of atomics in the space; empty for the whole system.
   virtual llvm::StringRef atomic_scope(ir::Space /*space*/) const { return ""; }
 };
@@ -63,5 +65,8 @@ void call_printf(LlvmBuilder& builder, llvm::StringRef name, const std::string& 
 
 /// The name of the double form of Target::math's function in C: "sin", "fmod".
 std::string c_name_of(ir::Op op);
+
+/// The mangled name of an OpenCL function of floats and doubles: "_Z3sinf".
+std::string opencl_name_of(const std::string& function, LlvmOperands arguments);
 
 }  // namespace landspout::backends

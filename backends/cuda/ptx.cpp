@@ -1,0 +1,168 @@
+#include "backends/cuda/ptx.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/IntrinsicsNVPTX.h>
+#include <llvm/IR/Module.h>
+
+#include "backends/cuda/math.h"
+#include "backends/kernel_facts.h"
+#include "backends/llvm/codegen.h"
+#include "backends/llvm/memory.h"
+#include "ir/error.h"
+
+namespace landspout::backends::cuda {
+namespace {
+
+using ir::Op;
+using llvm::Value;
+namespace intrinsic = llvm::Intrinsic;
+
+constexpr size_t kMaxStaticLocalBytes = 48 << 10;
+constexpr unsigned kGlobalSpace = 1;
+constexpr unsigned kSharedSpace = 3;
+
+class Nvptx : public Target {
+ public:
+  Nvptx(const ir::Function& kernel, const PtxTarget& target)
+      : target_(target), has_dynamic_locals_(dynamic_local_bytes(kernel) > 0) {}
+
+  unsigned address_space(ir::Space space) const override {
+    return space == ir::Space::Global ? kGlobalSpace : space == ir::Space::Local ? kSharedSpace : 0;
+  }
+
+  llvm::Function* declare(Lowering& lowering) override {
+    llvm::Function* function = Target::declare(lowering);
+    function->setName(entry_name(lowering.source()));
+    function->setCallingConv(llvm::CallingConv::PTX_Kernel);
+    function->setConvergent();
+    function->addFnAttr("nvvm.reqntid", fmt::format("{}", fmt::join(lowering.source().group_size, ",")));
+    return function;
+  }
+
+  bool lower(Lowering& lowering, const ir::Node& node) override {
+    if (node.op == Op::Alloc && has_dynamic_locals_ && node.result()->buffer.space == ir::Space::Local) {
+      lowering.bind(node.result(), carve_local(lowering, node));
+      return true;
+    }
+    if (node.op == Op::Atomic && node.attributes.combiner == Op::Add && !node.attributes.relaxed &&
+        node.result()->type == ir::Type::F32 && node.operand(0)->buffer.space == ir::Space::Global) {
+      lowering.bind(node.result(), add_without_flushing(lowering, node));
+      return true;
+    }
+    return false;
+  }
+
+  Value* group_id(LlvmBuilder& builder, int dimension) override {
+    constexpr std::array kRegisters = {intrinsic::nvvm_read_ptx_sreg_ctaid_x, intrinsic::nvvm_read_ptx_sreg_ctaid_y,
+                                       intrinsic::nvvm_read_ptx_sreg_ctaid_z};
+    return builder.CreateIntrinsic(kRegisters[dimension], {});
+  }
+
+  Value* local_id(LlvmBuilder& builder, int dimension) override {
+    constexpr std::array kRegisters = {intrinsic::nvvm_read_ptx_sreg_tid_x, intrinsic::nvvm_read_ptx_sreg_tid_y,
+                                       intrinsic::nvvm_read_ptx_sreg_tid_z};
+    return builder.CreateIntrinsic(kRegisters[dimension], {});
+  }
+
+  void barrier(LlvmBuilder& builder) override {
+    builder.CreateIntrinsic(intrinsic::nvvm_barrier_cta_sync_aligned_all, {builder.getInt32(0)});
+  }
+
+  void fence(LlvmBuilder& builder) override {
+    builder.CreateFence(llvm::AtomicOrdering::AcquireRelease,
+                        builder.getContext().getOrInsertSyncScopeID(atomic_scope(ir::Space::Global)));
+  }
+
+  Value* shuffle(LlvmBuilder& builder, Value* value, Value* lane) override {
+    return builder.CreateIntrinsic(intrinsic::nvvm_shfl_sync_idx_i32,
+                                   {builder.getInt32(~0U), value, lane, builder.getInt32(31)});
+  }
+
+  void print(LlvmBuilder& builder, const std::string& format, LlvmOperands values) override {
+    llvm::SmallVector<llvm::Type*> types;
+    for (const Value* value : values) types.push_back(value->getType());
+    llvm::StructType* layout = llvm::StructType::get(builder.getContext(), types);
+    llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+    llvm::AllocaInst* packed = LlvmBuilder(&entry, entry.begin()).CreateAlloca(layout);
+    packed->setAlignment(llvm::Align(8));
+    for (auto [i, value] : llvm::enumerate(values)) builder.CreateStore(value, builder.CreateStructGEP(layout, packed, i));
+    call_external(builder, "vprintf", builder.getInt32Ty(), {builder.CreateGlobalString(format, "format"), packed});
+  }
+
+  Value* math(LlvmBuilder& builder, Op op, LlvmOperands operands, bool relaxed) override {
+    return emit_math(builder, op, operands, relaxed);
+  }
+
+  bool has_exact_min_max(const llvm::Type& type) const override { return type.isFloatTy() && target_.architecture >= 80; }
+  bool has_atomic(Op /*combiner*/, ir::Type /*type*/, ir::Space /*space*/) const override { return !forces_swapping_; }
+  llvm::StringRef atomic_scope(ir::Space space) const override { return space == ir::Space::Local ? "block" : "device"; }
+
+ private:
+  Value* carve_local(Lowering& lowering, const ir::Node& alloc) {
+    llvm::Type* byte = lowering.builder().getInt8Ty();
+    if (dynamic_locals_ == nullptr) {
+      dynamic_locals_ = new llvm::GlobalVariable(lowering.module(), llvm::ArrayType::get(byte, 0), false,
+                                                 llvm::GlobalValue::ExternalLinkage, nullptr, "locals", nullptr,
+                                                 llvm::GlobalValue::NotThreadLocal, kSharedSpace);
+      dynamic_locals_->setAlignment(llvm::Align(16));
+    }
+    Value* start = lowering.builder().CreateConstGEP1_64(byte, dynamic_locals_, carved_bytes_);
+    carved_bytes_ += allocated_bytes(alloc);
+    return start;
+  }
+
+  Value* add_without_flushing(Lowering& lowering, const ir::Node& atomic) {
+    LlvmBuilder& builder = lowering.builder();
+    const LlvmValues operands = lowering.values(atomic.operands());
+    Value* magnitude = builder.CreateUnaryIntrinsic(intrinsic::fabs, operands[2]);
+    Value* is_tiny = builder.CreateFCmpOLT(magnitude, llvm::ConstantFP::get(builder.getFloatTy(), kSmallestAddendImmuneToFlushing));
+    Join done(lowering.function(), {builder.getFloatTy()});
+    const std::array paths = {lowering.new_block(), lowering.new_block()};
+    builder.CreateCondBr(is_tiny, paths[0], paths[1]);
+    for (llvm::BasicBlock* path : paths) {
+      builder.SetInsertPoint(path);
+      forces_swapping_ = path == paths[0];
+      done.jump(builder, emit_access(lowering, atomic, operands));
+    }
+    return done.enter(builder).front();
+  }
+
+  const PtxTarget& target_;
+  bool has_dynamic_locals_;
+  llvm::GlobalVariable* dynamic_locals_ = nullptr;
+  size_t carved_bytes_ = 0;
+  bool forces_swapping_ = false;
+};
+
+/// In the text, since LLVM would move the loads of read-only buffers above an instruction of its own.
+void wait_for_previous_kernel(std::string& ptx) {
+  const size_t body = ptx.find("\n{\n", ptx.find(".entry "));
+  ir::require(body != std::string::npos, "PTX without a kernel");
+  ptx.insert(body + 3, "\tgriddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;\n");
+}
+
+}  // namespace
+
+int PtxTarget::virtual_architecture() const {
+  constexpr std::array kKnown = {90, 89, 86, 80, 75, 70, 61, 60, kOldestArchitecture};
+  return *std::ranges::find_if(kKnown, [&](int known) { return known <= architecture; });
+}
+
+size_t dynamic_local_bytes(const ir::Function& kernel) {
+  const size_t bytes = local_memory_bytes(kernel);
+  return bytes > kMaxStaticLocalBytes ? bytes : 0;
+}
+
+std::string emit_ptx(const ir::Function& kernel, const PtxTarget& target) {
+  Compilation compilation({"nvptx64-nvidia-cuda", fmt::format("sm_{}", target.virtual_architecture()),
+                           fmt::format("+ptx{}", target.language_version())});
+  Nvptx nvptx(kernel, target);
+  Lowering(kernel, compilation.module(), nvptx).run();
+  link_math(compilation);
+  compilation.optimize("default<O3>");
+  std::string ptx = compilation.emit(Compilation::Output::Assembly);
+  if (target.starts_early()) wait_for_previous_kernel(ptx);
+  return ptx;
+}
+
+}  // namespace landspout::backends::cuda
