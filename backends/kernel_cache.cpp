@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "backends/large_stack.h"
 #include "ir/text.h"
 
@@ -10,9 +12,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The name comes before the parameters.
+/// The parameters follow the name, which may hold brackets of its own.
 std::string_view without_name(std::string_view text, const ir::Function& kernel) {
-  return text.substr(text.find('(', text.find('@') + kernel.name.size()));
+  size_t start = text.find('(');
+  for (auto inner = std::ranges::count(kernel.name, '('); inner > 0; --inner) start = text.find('(', start + 1);
+  return text.substr(start);
 }
 
 }  // namespace
@@ -29,8 +33,7 @@ std::vector<CachedKernel> KernelCache::get(Device& device, std::span<const ir::F
   std::vector<Job> jobs;
   for (size_t i = 0; i < kernels.size(); ++i) {
     Job job{i, ir::print(*kernels[i], {.with_source = false})};
-    job.key = fmt::format("{} {} {}", fmt::ptr(&device), fmt::join(kernels[i]->group_size, " "),
-                          without_name(job.text, *kernels[i]));
+    job.key = fmt::format("{}{}", fmt::ptr(&device), without_name(job.text, *kernels[i]));
     pending.push_back(find_or_claim(job));
     if (job.promise) jobs.push_back(std::move(job));
   }
