@@ -59,6 +59,12 @@ constexpr Step kPipeline[] = {
 };
 // clang-format on
 
+const Step* step_named(std::string_view name) {
+  const Step* step = std::ranges::find(kPipeline, name, &Step::name);
+  if (step == std::end(kPipeline)) throw InternalError("no pass is named " + std::string(name));
+  return step;
+}
+
 void apply_buffer_facts(const Function& entry, std::span<const BufferFacts> facts) {
   for (size_t i = 0; i < facts.size(); ++i) {
     Value* parameter = entry.parameters().at(i);
@@ -116,14 +122,15 @@ Program specialize(const Module& sketch, const DeviceTraits& device, const Argum
   return run(kPipeline, sketch, device, arguments, options);
 }
 
+Program run_through(std::string_view last, const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
+                    const Options& options) {
+  return run({std::begin(kPipeline), step_named(last) + 1}, sketch, device, arguments, options);
+}
+
 Program run_passes(std::span<const std::string> names, const Module& sketch, const DeviceTraits& device,
                    const Arguments& arguments, const Options& options) {
   std::vector<Step> steps;
-  for (const std::string& name : names) {
-    const Step* step = std::ranges::find(kPipeline, name, &Step::name);
-    if (step == std::end(kPipeline)) throw InternalError("no pass is named " + name);
-    steps.push_back(*step);
-  }
+  for (const std::string& name : names) steps.push_back(*step_named(name));
   return run(steps, sketch, device, arguments, options);
 }
 

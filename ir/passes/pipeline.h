@@ -8,4 +8,8 @@ namespace landspout::ir {
 Program run_passes(std::span<const std::string> names, const Module& sketch, const DeviceTraits& device,
                    const Arguments& arguments, const Options& options);
 
+/// As specialize(), but stops after the pass named `last`.
+Program run_through(std::string_view last, const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
+                    const Options& options);
+
 }  // namespace landspout::ir
