@@ -1,0 +1,53 @@
+// The options that a launcher gives to JNI_CreateJavaVM().
+#pragma once
+
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "vm/jvm/heap/heap.h"
+
+namespace landspout::jvm {
+
+struct OptionError : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+struct AssertionRule {
+  std::string name;  // Dotted.
+  bool is_enabled;
+};
+
+/// What -ea, -da, -esa and -dsa ask for. Later rules win.
+struct Assertions {
+  std::vector<AssertionRule> classes;
+  std::vector<AssertionRule> packages;
+  bool by_default = false;
+  bool for_system_classes = false;
+
+  bool applies_to(const std::string& class_name, bool is_system_class) const;
+};
+
+enum class ExecutionMode { Mixed, Interpreted, Compiled };  // -Xmixed, -Xint and -Xcomp.
+
+struct Options {
+  static constexpr size_t kDefaultStackBytes = size_t{1} << 20;
+
+  std::string java_home;
+  std::map<std::string, std::string> properties;
+  std::vector<std::string> arguments;  // As they were given.
+  HeapSettings heap;
+  size_t stack_bytes = kDefaultStackBytes;
+  Assertions assertions;
+  ExecutionMode mode = ExecutionMode::Mixed;
+  bool enable_preview = false;
+  bool verify = true;
+};
+
+/// Throws OptionError. Ends the process if an option asks for a feature that only HotSpot has.
+void set_vm_options(const std::vector<std::string>& arguments, bool ignore_unrecognized);
+
+const Options& vm_options();
+
+}  // namespace landspout::jvm

@@ -1,0 +1,40 @@
+// What one invoke instruction calls, and which receivers it has seen.
+#pragma once
+
+#include "vm/jvm/classes/class.h"
+
+namespace landspout::jvm {
+
+enum class CallKind : uint8_t {
+  Unlinked,
+  Static,     // `target`, once its class is initialized.
+  Direct,     // `target`, after a null check of the receiver.
+  Virtual,    // The receiver's method at target's vtable_index.
+  Interface,  // select_method() of the receiver and `target`.
+  Handle,     // Like Dynamic, after a null check of the receiver: MethodHandle.invoke() and its kin.
+  Dynamic,    // The static `target`, with `appendix` as a further argument if it is not null.
+};
+
+/// Any thread may read a site: once `kind` is not Unlinked, `target` and `appendix` stay.
+struct CallSite {
+  std::atomic<CallKind> kind = CallKind::Unlinked;
+  std::atomic<bool> has_more_receivers = false;
+  uint16_t bci = 0;
+  Method* target = nullptr;
+  Object* appendix = nullptr;
+  std::array<std::atomic<Class*>, 2> receivers{};  // The first two classes seen by a Virtual or Interface call.
+
+  void note_receiver(Class* klass) {
+    for (std::atomic<Class*>& receiver : receivers) {
+      const Class* seen = receiver.load(std::memory_order_relaxed);
+      if (seen == klass) return;
+      if (!seen) return receiver.store(klass, std::memory_order_relaxed);
+    }
+    if (!has_more_receivers.load(std::memory_order_relaxed)) has_more_receivers.store(true, std::memory_order_relaxed);
+  }
+};
+
+/// Does nothing if the site is linked. May run Java code, but initializes no class.
+void link_call_site(Method& caller, CallSite& site);
+
+}  // namespace landspout::jvm

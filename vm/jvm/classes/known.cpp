@@ -1,0 +1,20 @@
+#include "vm/jvm/classes/known.h"
+
+#include "vm/jvm/classes/loader.h"
+#include "vm/jvm/runtime/exceptions.h"
+
+namespace landspout::jvm {
+
+Class& KnownClass::load() {
+  Class& klass = Loader::boot().load(name_);
+  class_.store(&klass, std::memory_order_release);
+  return klass;
+}
+
+uint32_t known_field_offset(const char* class_name, const char* field_name) {
+  const Field* field = Loader::boot().load(class_name).find_field(field_name);
+  if (!field) fatal(std::string("the JDK has no field ") + class_name + '.' + field_name);
+  return field->offset;
+}
+
+}  // namespace landspout::jvm

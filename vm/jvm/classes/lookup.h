@@ -1,0 +1,34 @@
+// Finds members through a class's supertypes (JVMS 5.4.3) and selects the method that a call reaches (JVMS 5.4.6).
+#pragma once
+
+#include "vm/jvm/classes/class.h"
+
+namespace landspout::jvm {
+
+/// These return null if there is no such member.
+Field* lookup_field(Class& klass, std::string_view name, std::string_view descriptor);
+Method* lookup_method(Class& klass, std::string_view name, std::string_view descriptor);
+
+[[noreturn]] void raise_no_such_field(const Class& klass, std::string_view name, std::string_view descriptor);
+[[noreturn]] void raise_no_such_method(const Class& klass, std::string_view name, std::string_view descriptor);
+
+/// Raises IncompatibleClassChangeError or AbstractMethodError if no single method fits.
+Method& select_interface_method(Class& receiver, Method& declared);
+
+/// What select_interface_method() has chosen before, or null.
+inline Method* cached_interface_method(const Class& receiver, const Method& declared) {
+  for (const InterfaceTable& table : receiver.interface_tables) {
+    if (table.interface == declared.owner) return table.selected[declared.index].load(std::memory_order_acquire);
+  }
+  return nullptr;
+}
+
+/// The method that a virtual or interface call of `declared` reaches.
+inline Method& select_method(Class& receiver, Method& declared) {
+  if (declared.vtable_index != Method::kNotInVtable) return *receiver.vtable[declared.vtable_index];
+  if (declared.is_final()) return declared;
+  Method* cached = cached_interface_method(receiver, declared);
+  return cached ? *cached : select_interface_method(receiver, declared);
+}
+
+}  // namespace landspout::jvm

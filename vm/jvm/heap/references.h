@@ -1,0 +1,26 @@
+// Soft, weak and phantom references. The marker skips their referents; when it has finished, and before any thread runs
+// again, those with an unmarked referent are cleared and handed to the JDK's reference handler.
+#pragma once
+
+#include "vm/jvm/classes/class.h"
+
+namespace landspout::jvm {
+
+/// `referent` is the first field of java.lang.ref.Reference, which define_class() checks.
+constexpr uint32_t kReferentOffset = 16;
+
+inline Object*& referent_of(Object* reference) { return field_at<Object*>(reference, kReferentOffset); }
+
+void start_reference_processing();
+
+/// Zeroed memory for an instance of a subclass of Reference, or null.
+Object* try_allocate_reference(const Class& klass);
+
+/// Soft references are strong, except while `collect` runs with `clear` set.
+void with_soft_references_cleared(bool clear, void (*collect)());
+
+bool has_pending_references() noexcept;
+void wait_for_pending_references() noexcept;
+Object* take_pending_references() noexcept;
+
+}  // namespace landspout::jvm

@@ -1,0 +1,128 @@
+#include "vm/jvm/interpreter/interpreter.h"
+
+#include <algorithm>
+
+#include <utility>
+
+#include "vm/jvm/interpreter/handlers.h"
+#include "vm/jvm/interpreter/translation.h"
+
+namespace landspout::jvm {
+namespace {
+
+struct NoCompiler : Compiler {
+  void on_calls(Method&) override {}
+  Entry on_loop(Method&, uint32_t) override { return nullptr; }
+} no_compiler;
+
+Compiler* compiler = &no_compiler;
+uint32_t call_mask = UINT16_MAX;
+uint32_t loop_mask = UINT16_MAX;
+
+uint32_t add_racily(std::atomic<uint32_t>& counter, uint32_t amount) {
+  const uint32_t sum = counter.load(std::memory_order_relaxed) + amount;
+  counter.store(sum, std::memory_order_relaxed);
+  return sum;
+}
+
+/// Most methods have few locals, for which these plain loops beat vector code and calls of memcpy.
+[[gnu::always_inline, clang::no_builtin]] inline Slot run(Thread& thread, Method& method,
+                                                          const Translation& translation, Step* step, Handler handler,
+                                                          std::span<const Slot> state) {
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - translation.frame_bytes < thread.stack_limit)
+      [[unlikely]] {
+    leave_pending(raise_stack_overflow);
+    return 0;
+  }
+  auto* frame = static_cast<Frame*>(__builtin_alloca(translation.frame_bytes));
+  volatile Slot* slots = reinterpret_cast<Slot*>(frame + 1);
+  size_t i = 0;
+#pragma nounroll
+  for (; i < state.size(); ++i) slots[i] = state[i];
+#pragma nounroll
+  for (const size_t end = translation.local_count; i < end; ++i) slots[i] = 0;
+  *frame = {thread.top_frame, &method, {nullptr}};
+  push_frame(thread, *frame);
+  const Slot result = handler(step, reinterpret_cast<Slot*>(frame + 1), thread);
+  thread.top_frame = frame->caller;
+  return result;
+}
+
+[[gnu::noinline]] Slot translate_and_interpret(Thread& thread, Slot* args, Method& method) {
+  return leave_pending([&] { translation_of(method); }) ? interpret(thread, args, method) : 0;
+}
+
+}  // namespace
+
+Slot interpret(Thread& thread, Slot* args, Method& method) {
+  Translation* translation = method.translation.load(std::memory_order_acquire);
+  if (!translation) [[unlikely]]
+    return translate_and_interpret(thread, args, method);
+  if ((add_racily(method.calls, 1) & call_mask) == 0) [[unlikely]] {
+    const Entry before = method.body;
+    compiler->on_calls(method);
+    if (const Entry after = method.body; after != before) return after(thread, args, method);
+  }
+  Step* first = translation->steps.data();
+  return run(thread, method, *translation, first, atomic_load(first->handler), {args, method.argument_slots});
+}
+
+Slot resume(Thread& thread, Method& method, uint32_t bci, std::span<const Slot> state) {
+  Object* thrown = std::exchange(thread.exception, nullptr);
+  Translation* exact = nullptr;
+  if (!leave_pending([&] { exact = &exact_translation_of(method); })) return 0;
+  thread.exception = thrown;
+  Step thrower{.bci = static_cast<uint16_t>(bci), .handler = unwind};
+  Step* step = thrown ? &thrower : exact->step_at(bci);
+  return run(thread, method, *exact, step, atomic_load(step->handler), state);
+}
+
+HANDLER(count_loop) {
+  if ((++step->value & loop_mask) == 0) [[unlikely]] {
+    Frame& frame = frame_of(slots);
+    frame.bci = &step->bci;
+    add_racily(frame.method->back_edges, loop_mask + 1);
+    if (const Entry rest = compiler->on_loop(*frame.method, step->bci)) {
+      thread.top_frame = frame.caller;
+      return rest(thread, slots, *frame.method);
+    }
+  }
+  NEXT();
+}
+
+void set_compiler(Compiler& new_compiler, uint32_t call_period, uint32_t loop_period) {
+  compiler = &new_compiler;
+  call_mask = call_period - 1;
+  loop_mask = loop_period - 1;
+}
+
+CallSite* find_call_site(const Method& method, uint32_t bci) {
+  const Translation* translation = method.translation;
+  return translation ? translation->call_site_at(bci) : nullptr;
+}
+
+BranchProfile branch_profile(const Method& method, uint32_t bci) {
+  BranchProfile profile;
+  for (Translation* translation = method.translation; translation; translation = translation->exact) {
+    // Moves may precede the branch, which is the last step of its instruction.
+    const Step& step = translation->step_at(bci + 1)[-1];
+    profile.has_fallen_through |= step.outcomes[0] != 0;
+    profile.has_jumped |= step.outcomes[1] != 0;
+  }
+  return profile;
+}
+
+void forget_dead_operands(Thread& thread) {
+  for (Frame* frame = thread.top_frame; frame; frame = frame->caller) {
+    if (!frame->method || !frame->bci) continue;
+    const auto* step = reinterpret_cast<const Step*>(frame->bci);
+    auto* slots = reinterpret_cast<Slot*>(frame + 1);
+    if (!classfile::is_between(instruction_of(step, slots).opcode, Opcode::Invokevirtual, Opcode::Invokeinterface))
+      continue;
+    const size_t slot_count = (frame->method->translation.load()->frame_bytes - sizeof(Frame)) / sizeof(Slot);
+    const bool has_appendix = static_cast<const CallSite*>(step->pointer)->appendix != nullptr;
+    std::fill(slots + step->a + step->b + has_appendix, slots + slot_count, 0);
+  }
+}
+
+}  // namespace landspout::jvm
