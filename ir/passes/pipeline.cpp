@@ -14,6 +14,15 @@
 #include "ir/passes/promote_locations.h"
 #include "ir/passes/relax_floats.h"
 #include "ir/passes/remove_checks.h"
+#include "ir/passes/mapping/emulate_shuffles.h"
+#include "ir/passes/mapping/form_nests.h"
+#include "ir/passes/mapping/lower_guards.h"
+#include "ir/passes/mapping/map_chunks.h"
+#include "ir/passes/mapping/map_loops.h"
+#include "ir/passes/mapping/map_reductions.h"
+#include "ir/passes/mapping/outline_kernels.h"
+#include "ir/passes/mapping/place_serial_code.h"
+#include "ir/passes/mapping/size_buffers.h"
 #include "ir/passes/simplify.h"
 #include "ir/passes/summarize.h"
 #include "ir/passes/unroll.h"
@@ -36,6 +45,7 @@ struct Step {
 constexpr Step kPipeline[] = {
     // What the code means, for any device.
     {"simplify", [](Function&, PassContext&) { return true; }},
+    {"pin-groups", pin_groups},
     {"hoist-invariants", hoist_invariants},
     {"forward-memory", forward_memory},
     {"count-loops", count_loops},
@@ -54,8 +64,18 @@ constexpr Step kPipeline[] = {
     {"relax-floats", relax_floats},
 
     // From Parallel loops to Grids, shaped for the device.
+    {"form-nests", form_nests},
+    {"spill-private-buffers", spill_private_buffers},
+    {"map-chunks", map_chunks},
+    {"map-reductions", map_reductions},
+    {"map-loops", map_loops},
+    {"place-serial-code", place_serial_code},
 
     // From Grids to kernels.
+    {"size-private-buffers", size_private_buffers},
+    {"emulate-shuffles", emulate_shuffles},
+    {"lower-guards", lower_guards},
+    {"outline-kernels", outline_kernels},
 };
 // clang-format on
 

@@ -87,7 +87,7 @@ Observation RunLine::observe(const Program& program) const {
   if (!program.checks.empty()) handles.push_back(machine.add_buffer(Element::I64, record.data(), kFailureWords));
 
   Outcome outcome = evaluate(program.module, handles, machine);
-  // READ_FAILURE
+  if (auto failure = read_failure(program, record)) outcome.failure = std::move(failure);
   Observation seen{inputs, outcome.results, outcome.failure ? outcome.failure->check.exception : ""};
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Element element = parameters[i]->buffer.element;
