@@ -10,19 +10,28 @@
 #include "ir/passes/forward_memory.h"
 #include "ir/passes/fuse_loops.h"
 #include "ir/passes/hoist_invariants.h"
-#include "ir/passes/parallelize.h"
-#include "ir/passes/promote_locations.h"
-#include "ir/passes/relax_floats.h"
-#include "ir/passes/remove_checks.h"
+#include "ir/passes/mapping/coarsen_loops.h"
+#include "ir/passes/mapping/combine_accesses.h"
+#include "ir/passes/mapping/divide_by_invariants.h"
 #include "ir/passes/mapping/emulate_shuffles.h"
 #include "ir/passes/mapping/form_nests.h"
+#include "ir/passes/mapping/grids_to_loops.h"
 #include "ir/passes/mapping/lower_guards.h"
 #include "ir/passes/mapping/map_chunks.h"
 #include "ir/passes/mapping/map_loops.h"
 #include "ir/passes/mapping/map_reductions.h"
+#include "ir/passes/mapping/merge_items.h"
 #include "ir/passes/mapping/outline_kernels.h"
 #include "ir/passes/mapping/place_serial_code.h"
+#include "ir/passes/mapping/privatize_atomics.h"
 #include "ir/passes/mapping/size_buffers.h"
+#include "ir/passes/mapping/stage_rows.h"
+#include "ir/passes/mapping/tile_folds.h"
+#include "ir/passes/mapping/tile_transposes.h"
+#include "ir/passes/parallelize.h"
+#include "ir/passes/promote_locations.h"
+#include "ir/passes/relax_floats.h"
+#include "ir/passes/remove_checks.h"
 #include "ir/passes/simplify.h"
 #include "ir/passes/summarize.h"
 #include "ir/passes/unroll.h"
@@ -46,10 +55,12 @@ constexpr Step kPipeline[] = {
     // What the code means, for any device.
     {"simplify", [](Function&, PassContext&) { return true; }},
     {"pin-groups", pin_groups},
+    {"grids-to-loops", grids_to_loops, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"forward-memory", forward_memory},
     {"count-loops", count_loops},
     {"hoist-invariants", hoist_invariants},
+    {"tighten-bounds", tighten_bounds, Need::Optional},
     {"promote-locations", promote_locations},  // Reads the guards, so before they go.
     {"remove-checks", remove_checks},
     {"forward-memory", forward_memory},
@@ -64,14 +75,22 @@ constexpr Step kPipeline[] = {
     {"relax-floats", relax_floats},
 
     // From Parallel loops to Grids, shaped for the device.
+    {"merge-items", merge_items, Need::Optional},
     {"form-nests", form_nests},
     {"spill-private-buffers", spill_private_buffers},
     {"map-chunks", map_chunks},
     {"map-reductions", map_reductions},
+    {"privatize-atomics", privatize_atomics, Need::Optional},
+    {"tile-folds", tile_folds, Need::Optional},
+    {"stage-rows", stage_rows, Need::Optional},
+    {"tile-transposes", tile_transposes, Need::Optional},
+    {"coarsen-loops", coarsen_loops, Need::Optional},
     {"map-loops", map_loops},
     {"place-serial-code", place_serial_code},
 
     // From Grids to kernels.
+    {"combine-accesses", combine_accesses, Need::Optional},
+    {"divide-by-invariants", divide_by_invariants, Need::Optional},
     {"size-private-buffers", size_private_buffers},
     {"emulate-shuffles", emulate_shuffles},
     {"lower-guards", lower_guards},
