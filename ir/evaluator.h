@@ -44,6 +44,7 @@ class HostMachine : public Machine {
  public:
   /// The handle for `count` elements at `data`, which the caller keeps.
   Bits add_buffer(Element element, void* data, int64_t count);
+  std::span<std::byte> contents(Bits buffer) const;
 
   Bits allocate(const Node& alloc, int32_t count) override;
   void release(Bits buffer) override;

@@ -45,6 +45,11 @@ Bits HostMachine::add_buffer(Element element, void* data, int64_t count) {
   return handle;
 }
 
+std::span<std::byte> HostMachine::contents(Bits buffer) const {
+  const Buffer& found = buffers_.at(buffer);
+  return {found.data, static_cast<size_t>(found.count * size_of(found.element))};
+}
+
 Bits HostMachine::allocate(const Node& alloc, int32_t count) {
   const BufferInfo& info = alloc.result()->buffer;
   require(count >= 0, "an Alloc has a negative count");

@@ -43,7 +43,8 @@ class Spirv : public Target {
     kernel->setCallingConv(llvm::CallingConv::SPIR_KERNEL);
     kernel->setConvergent();
     llvm::SmallVector<llvm::Metadata*> size;
-    for (const int extent : lowering.source().group_size) size.push_back(llvm::ConstantAsMetadata::get(builder.getInt32(extent)));
+    for (const int extent : lowering.source().group_size)
+      size.push_back(llvm::ConstantAsMetadata::get(builder.getInt32(extent)));
     kernel->setMetadata("reqd_work_group_size", llvm::MDNode::get(lowering.context(), size));
     return kernel;
   }
@@ -61,7 +62,12 @@ class Spirv : public Target {
     LlvmBuilder& builder = lowering.builder();
     if (node.op == Op::UMulHigh) {  // SPIR-V has no integers of 128 bits.
       const char* name = node.result()->type == ir::Type::I64 ? "_Z6mul_himm" : "_Z6mul_hijj";
-      lowering.bind(node.result(), call_pure(builder, name, lowering.type_of(node.result()), lowering.values(node.operands()), kBuiltin));
+      lowering.bind(node.result(), call_pure(builder, name, lowering.type_of(node.result()),
+                                             lowering.values(node.operands()), kBuiltin));
+    } else if (node.op == Op::Abs &&
+               ir::is_integer(node.result()->type)) {  // Drivers take abs(MIN_VALUE) for impossible.
+      Value* x = lowering.value(node.operand(0));
+      lowering.bind(node.result(), builder.CreateSelect(builder.CreateIsNeg(x), builder.CreateNeg(x), x));
     } else if (capabilities_.needs_widening(node)) {
       lowering.bind(node.result(), through_doubles(lowering, node));
     } else if (node.op == Op::Print) {
@@ -86,8 +92,9 @@ class Spirv : public Target {
 
   bool has_exact_min_max(const llvm::Type& /*type*/) const override { return false; }
   bool has_atomic(Op /*combiner*/, ir::Type type, ir::Space /*space*/) const override { return ir::is_integer(type); }
-  bool has_narrow_swap() const override { return false; }
-  llvm::StringRef atomic_scope(ir::Space space) const override { return space == ir::Space::Local ? "workgroup" : "device"; }
+  llvm::StringRef atomic_scope(ir::Space space) const override {
+    return space == ir::Space::Local ? "workgroup" : "device";
+  }
 
  private:
   static Value* id(LlvmBuilder& builder, const char* function, int dimension) {
@@ -98,7 +105,9 @@ class Spirv : public Target {
   /// The volatile slot keeps the driver's compiler from narrowing the operation again.
   static Value* through_doubles(Lowering& lowering, const ir::Node& node) {
     LlvmBuilder& builder = lowering.builder();
-    const auto widened = [&](size_t i) { return builder.CreateFPExt(lowering.value(node.operand(i)), builder.getDoubleTy()); };
+    const auto widened = [&](size_t i) {
+      return builder.CreateFPExt(lowering.value(node.operand(i)), builder.getDoubleTy());
+    };
     Value* slot = lowering.stack_slot(builder.getDoubleTy());
     builder.CreateStore(widened(0), slot, true);
     Value* first = builder.CreateLoad(builder.getDoubleTy(), slot, true);
@@ -112,7 +121,8 @@ class Spirv : public Target {
     LlvmValues arguments = {builder.CreateGlobalString(opencl_format(print), "format", kConstantSpace)};
     for (Value* value : lowering.values(print.operands())) {
       if (value->getType()->isIntegerTy(1)) value = builder.CreateZExt(value, builder.getInt32Ty());
-      if (value->getType()->isFloatTy() && capabilities_.has_doubles) value = builder.CreateFPExt(value, builder.getDoubleTy());
+      if (value->getType()->isFloatTy() && capabilities_.has_doubles)
+        value = builder.CreateFPExt(value, builder.getDoubleTy());
       arguments.push_back(value);
     }
     auto* type = llvm::FunctionType::get(builder.getInt32Ty(), {builder.getPtrTy(kConstantSpace)}, true);

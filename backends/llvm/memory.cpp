@@ -101,33 +101,9 @@ class Cell {
   }
 
   Value* swap_bits(Value* expected, Value* replacement) {
-    const bool needs_word = ir::size_of(info_.element) < 4 && !lowering_.target().has_narrow_swap();
-    return needs_word ? swap_within_word(expected, replacement) : swap_at(address_, expected, replacement);
-  }
-
-  Value* swap_at(Value* address, Value* expected, Value* replacement) {
-    auto* swap = builder_.CreateAtomicCmpXchg(address, expected, replacement, {}, kRelaxed, kRelaxed, scope());
+    auto* swap =
+        builder_.CreateAtomicCmpXchg(address_, expected, replacement, alignment(1), kRelaxed, kRelaxed, scope());
     return builder_.CreateExtractValue(marked(swap), 0);
-  }
-
-  /// Tries again while only the cell's neighbours have changed.
-  Value* swap_within_word(Value* expected, Value* replacement) {
-    llvm::Type* word_type = builder_.getInt32Ty();
-    Value* skipped = builder_.CreateAnd(builder_.CreatePtrToInt(address_, builder_.getInt64Ty()), 3);
-    Value* word = builder_.CreatePtrAdd(address_, builder_.CreateNeg(skipped));
-    Value* shift = builder_.CreateShl(builder_.CreateTrunc(skipped, word_type), 3);
-    const auto placed = [&](Value* cell) { return builder_.CreateShl(builder_.CreateZExt(cell, word_type), shift); };
-    Value* outside = builder_.CreateNot(placed(llvm::Constant::getAllOnesValue(bits_type())));
-    Join attempt(lowering_.function(), {word_type});
-    attempt.jump(builder_, {builder_.getInt32(0)});
-    Value* neighbours = attempt.enter(builder_).front();
-    Value* found = swap_at(word, builder_.CreateOr(neighbours, placed(expected)), builder_.CreateOr(neighbours, placed(replacement)));
-    Value* found_neighbours = builder_.CreateAnd(found, outside);
-    llvm::BasicBlock* done = lowering_.new_block();
-    attempt.add_edge(builder_.GetInsertBlock(), {found_neighbours});
-    builder_.CreateCondBr(builder_.CreateICmpEQ(found_neighbours, neighbours), done, attempt.block());
-    builder_.SetInsertPoint(done);
-    return builder_.CreateTrunc(builder_.CreateLShr(found, shift), bits_type());
   }
 
   Value* combine(Value* old, Value* operand) {

@@ -46,8 +46,6 @@ class Target {
   virtual bool is_shared(ir::Space space) const { return space != ir::Space::Private; }
   /// Asked for what LLVM's atomicrmw can express. If false, a loop of compare-and-swap does it.
   virtual bool has_atomic(ir::Op /*combiner*/, ir::Type /*type*/, ir::Space /*space*/) const { return true; }
-  /// Whether cmpxchg works on bytes and shorts. If not, it swaps the word that holds them.
-  virtual bool has_narrow_swap() const { return true; }
   /// The name of the synchronization scope of atomics in the space; empty for the whole system.
   virtual llvm::StringRef atomic_scope(ir::Space /*space*/) const { return ""; }
 };

@@ -39,43 +39,28 @@ std::string updated(Writer& writer, const ir::Node& atomic, const std::string& o
   const Type type = atomic.result()->type;
   std::string operand = writer.name(atomic.operand(2));
   if (atomic.op == Op::CompareAndSwap) {
-    const std::string expected = fmt::format("({}){}", type_name(buffer_of(atomic).element), operand);
-    return fmt::format("as_{0}({1}) == as_{0}(({2}){3}) ? {4} : {1}", unsigned_name(type), old, type_name(type),
-                       expected, writer.name(atomic.operand(3)));
+    return fmt::format("as_{0}({1}) == as_{0}({2}) ? {3} : {1}", unsigned_name(type), old, operand,
+                       writer.name(atomic.operand(3)));
   }
   const Op combiner = atomic.attributes.combiner;
   return combiner == Op::Store ? operand : combination(writer, combiner, type, old, operand);
 }
 
-/// Retries a compare-and-swap of the word that holds the element. Assigns the result, which has been declared.
+/// Retries a compare-and-swap. Assigns the result, which has been declared.
 void emit_swap_loop(Writer& writer, const ir::Node& atomic) {
-  const ir::BufferInfo& buffer = buffer_of(atomic);
   const Type type = atomic.result()->type;
   const std::string old = writer.name(atomic.result());
   const std::string_view word = unsigned_name(type);
-  const std::string pointer = fmt::format("volatile {} {}*", space_name(buffer.space), word);
-  const int bytes = ir::size_of(buffer.element);
-  if (bytes < 4) {
-    writer.line("uint skipped = (size_t)({}) & 3;", address(writer, atomic));
-    writer.line("{0} word = ({0})(({1} char*)({2}) - skipped);", pointer, space_name(buffer.space),
-                address(writer, atomic));
-  } else {
-    writer.line("{0} word = ({0})({1});", pointer, address(writer, atomic));
-  }
-  const std::string_view prefix = bytes == 8 ? "atom" : "atomic";
+  writer.line("volatile {0} {1}* word = (volatile {0} {1}*)({2});", space_name(buffer_of(atomic).space), word,
+              address(writer, atomic));
+  const std::string_view prefix = ir::bit_width(type) == 64 ? "atom" : "atomic";
   // By OpenCL's rules a plain load would race with the other updates.
   const std::string first = writer.dialect.nvidia_architecture != 0 ? "*word" : fmt::format("{}_add(word, 0)", prefix);
   writer.line("{} seen, found = {};", word, first);
   writer.line("do {{");
   writer.line("seen = found;");
-  if (bytes < 4) {
-    writer.line("{} = ({})(seen >> 8 * skipped);", old, type_name(buffer.element));
-    writer.line("uint next = seen ^ ((({}) ^ {}) & {}U) << 8 * skipped;", updated(writer, atomic, old), old,
-                (1 << 8 * bytes) - 1);
-  } else {
-    writer.line("{} = as_{}(seen);", old, type_name(type));
-    writer.line("{0} next = as_{0}(({1})({2}));", word, type_name(type), updated(writer, atomic, old));
-  }
+  writer.line("{} = as_{}(seen);", old, type_name(type));
+  writer.line("{0} next = as_{0}({1});", word, updated(writer, atomic, old));
   writer.line("if (next != seen) found = {}_cmpxchg(word, seen, next);", prefix);
   writer.line("}} while (found != seen);");
 }

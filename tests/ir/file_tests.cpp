@@ -18,16 +18,6 @@
 namespace landspout::ir::testing {
 namespace {
 
-std::vector<std::string> directives(const std::string& text, const std::string& name) {
-  std::vector<std::string> found;
-  const std::string prefix = "; " + name + ": ";
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with(prefix)) found.push_back(line.substr(prefix.size()));
-  }
-  return found;
-}
-
 std::vector<std::string> words(const std::string& text, const std::string& name) {
   std::vector<std::string> found;
   for (const std::string& line : directives(text, name)) {
@@ -54,20 +44,6 @@ int count(const Module& module, const std::string& pattern) {
       total += !kinds.contains(pattern) || node->attributes.loop == kinds.at(pattern);
   }
   return total;
-}
-
-void expect_equal(const std::vector<Bits>& expected, const std::vector<Bits>& actual, Element element,
-                  double tolerance) {
-  ASSERT_EQ(expected.size(), actual.size());
-  for (size_t i = 0; i < expected.size(); ++i) {
-    if (expected[i] == actual[i]) continue;
-    ASSERT_TRUE(is_float(type_of(element))) << "element " << i << " is " << actual[i] << ", not " << expected[i];
-    const double want = element == Element::F32 ? as_f32(expected[i]) : as_f64(expected[i]);
-    const double got = element == Element::F32 ? as_f32(actual[i]) : as_f64(actual[i]);
-    ASSERT_TRUE((std::isnan(want) && std::isnan(got)) ||
-                std::abs(want - got) < tolerance * std::max(1.0, std::abs(want)))
-        << "element " << i << " is " << got << ", not " << want;
-  }
 }
 
 class FileTest : public ::testing::TestWithParam<std::string> {

@@ -1,6 +1,10 @@
 #include "tests/ir/run_line.h"
 
+#include <gtest/gtest.h>
+
+#include <cmath>
 #include <random>
+#include <sstream>
 
 #include "ir/evaluator.h"
 #include "ir/fold.h"
@@ -38,6 +42,30 @@ std::vector<Bits> take_buffer(Lexer& in, Type type, unsigned seed) {
 
 }  // namespace
 
+std::vector<std::string> directives(const std::string& text, const std::string& name) {
+  std::vector<std::string> found;
+  const std::string prefix = "; " + name + ": ";
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(prefix)) found.push_back(line.substr(prefix.size()));
+  }
+  return found;
+}
+
+void expect_equal(const std::vector<Bits>& expected, const std::vector<Bits>& actual, Element element,
+                  double tolerance) {
+  ASSERT_EQ(expected.size(), actual.size());
+  for (size_t i = 0; i < expected.size(); ++i) {
+    if (expected[i] == actual[i]) continue;
+    ASSERT_TRUE(is_float(type_of(element))) << "element " << i << " is " << actual[i] << ", not " << expected[i];
+    const double want = element == Element::F32 ? as_f32(expected[i]) : as_f64(expected[i]);
+    const double got = element == Element::F32 ? as_f32(actual[i]) : as_f64(actual[i]);
+    ASSERT_TRUE((std::isnan(want) && std::isnan(got)) ||
+                std::abs(want - got) < tolerance * std::max(1.0, std::abs(want)))
+        << "element " << i << " is " << got << ", not " << want;
+  }
+}
+
 RunLine::RunLine(const Function& entry, std::string_view text) {
   Lexer in(text);
   const Values& parameters = entry.parameters();
@@ -69,9 +97,8 @@ RunLine::RunLine(const Function& entry, std::string_view text) {
   }
 }
 
-Observation RunLine::observe(const Program& program) const {
+Observation RunLine::observe(const Program& program, HostMachine&& machine) const {
   const Values& parameters = program.module.entry().parameters();
-  HostMachine machine;
   std::vector<Bits> handles = arguments.scalars;
   std::vector<std::vector<char>> memory(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {

@@ -4,9 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "ir/program.h"
+#include "ir/evaluator.h"
 
 namespace landspout::ir::testing {
+
+/// What follows `; name: ` in each line of a file test that starts so.
+std::vector<std::string> directives(const std::string& text, const std::string& name);
+
+/// Fails the test at the first element that differs. Any NaN equals any other.
+void expect_equal(const std::vector<Bits>& expected, const std::vector<Bits>& actual, Element element,
+                  double tolerance);
 
 /// What running a module left behind.
 struct Observation {
@@ -19,7 +26,7 @@ struct RunLine {
   RunLine(const Function& entry, std::string_view text);
 
   /// Evaluates the program on fresh copies of the inputs.
-  Observation observe(const Program& program) const;
+  Observation observe(const Program& program, HostMachine&& machine = {}) const;
 
   Arguments arguments;
   std::vector<std::vector<Bits>> inputs;

@@ -1,0 +1,22 @@
+add_subdirectory(emit)
+
+landspout_gtest(backend_tests backends fmt::fmt)
+target_sources(backend_tests PRIVATE ../ir/run_line.cpp)
+target_include_directories(backend_tests PRIVATE ${PROJECT_BINARY_DIR}/layers/ir_tests)
+set_tests_properties(backend_tests PROPERTIES ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}")
+
+# Without these two the tests that need them skip.
+find_program(LANDSPOUT_PTXAS ptxas HINTS $ENV{LANDSPOUT_TEST_CUDA}/bin /usr/local/cuda/bin)
+find_path(LANDSPOUT_CUDA_HEADERS cuda.h HINTS $ENV{LANDSPOUT_TEST_CUDA} /usr/local/cuda
+  PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+set_source_files_properties(ptx_test.cpp PROPERTIES COMPILE_DEFINITIONS PTXAS="${LANDSPOUT_PTXAS}")
+if(LANDSPOUT_CUDA_HEADERS)
+  target_include_directories(backend_tests SYSTEM PRIVATE ${LANDSPOUT_CUDA_HEADERS})
+endif()
+
+find_program(LANDSPOUT_OCLGRIND oclgrind)
+if(LANDSPOUT_OCLGRIND)
+  add_test(NAME opencl_races WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${LANDSPOUT_OCLGRIND} --data-races $<TARGET_FILE:backend_tests> --gtest_filter=*Kernel*OpenCl*)
+  set_tests_properties(opencl_races PROPERTIES FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write)|divergence")
+endif()

@@ -1,0 +1,122 @@
+// Every operation on every device, against the evaluator.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+#include "tests/backends/on_each_device.h"
+#include "tests/backends/samples.h"
+
+namespace landspout::backends::testing {
+namespace {
+
+using ir::Bits;
+using ir::Type;
+
+constexpr double kMaxUlps = 4;
+
+double number_of(Type type, Bits bits) { return type == Type::F32 ? ir::as_f32(bits) : ir::as_f64(bits); }
+
+std::string show(Type type, Bits bits) {
+  return ir::is_float(type) ? fmt::format("{}", number_of(type, bits)) : std::to_string(bits);
+}
+
+bool same(Type type, Bits a, Bits b) {
+  return a == b || (ir::is_float(type) && std::isnan(number_of(type, a)) && std::isnan(number_of(type, b)));
+}
+
+/// All pairs of edge values, then random ones of all sizes.
+struct Operands {
+  explicit Operands(Type type) {
+    for (const Bits first : edge_values(type)) {
+      for (const Bits second : edge_values(type)) {
+        a.push_back(first);
+        b.push_back(second);
+      }
+    }
+    std::mt19937_64 random(static_cast<int>(type));
+    for (int i = 0; i < 4000; ++i) {
+      for (std::vector<Bits>* operands : {&a, &b}) {
+        const double moderate = std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), i % 16 - 4);
+        const auto any = static_cast<Bits>(random());
+        const Bits narrow = type == Type::I32 ? Bits{static_cast<int32_t>(any)} : Bits{static_cast<uint32_t>(any)};
+        if (ir::is_integer(type) || i % 5 == 0)
+          operands->push_back(ir::bit_width(type) == 64 ? any : narrow);
+        else
+          operands->push_back(type == Type::F32 ? ir::bits_of(static_cast<float>(moderate)) : ir::bits_of(moderate));
+      }
+    }
+  }
+  std::vector<Bits> a, b;
+};
+
+/// In the order of math_functions().
+std::array<long double, 18> precise(long double a, long double b) {
+  return {expl(a),  expm1l(a), logl(a),  log10l(a), log1pl(a), sinl(a),  cosl(a),    tanl(a),      asinl(a),
+          acosl(a), atanl(a),  sinhl(a), coshl(a),  tanhl(a),  cbrtl(a), powl(a, b), atan2l(a, b), hypotl(a, b)};
+}
+
+double ulps_between(Type type, double actual, long double exact) {
+  const int digits = type == Type::F32 ? 23 : 52;
+  const int least_exponent = type == Type::F32 ? -126 : -1022;
+  return static_cast<double>(std::abs(actual - exact) /
+                             std::ldexp(1.0L, std::max(std::ilogb(exact), least_exponent) - digits));
+}
+
+class Arithmetic : public DeviceTest {
+ protected:
+  void check_exact(Type type) {
+    const Table table = exact_operations(type);
+    const Operands in(type);
+    const auto expected = table.run(in.a, in.b, ir::HostMachine());
+    const auto actual = table.run(in.a, in.b, DeviceMachine(device()));
+    for (size_t k = 0; k < expected.size(); ++k) {
+      const auto& [text, result] = table.expressions[k];
+      const auto differ =
+          std::ranges::mismatch(expected[k], actual[k], [&](Bits x, Bits y) { return same(result, x, y); });
+      const size_t i = differ.in1 - expected[k].begin();
+      if (i == in.a.size()) continue;
+      ADD_FAILURE() << fmt::format("{} of {} and {} is {}, not {}", text, show(type, in.a[i]), show(type, in.b[i]),
+                                   show(result, actual[k][i]), show(result, expected[k][i]));
+    }
+  }
+
+  /// Prints the largest error of each function.
+  void check_math(Type type) {
+    const Table table = math_functions(type);
+    const Operands in(type);
+    const auto expected = table.run(in.a, in.b, ir::HostMachine());
+    const auto actual = table.run(in.a, in.b, DeviceMachine(device()));
+    std::vector<std::pair<double, size_t>> worst(expected.size());
+    for (size_t i = 0; i < in.a.size(); ++i) {
+      const auto exact = precise(number_of(type, in.a[i]), number_of(type, in.b[i]));
+      for (size_t k = 0; k < expected.size(); ++k) {
+        const double got = number_of(type, actual[k][i]);
+        const bool is_special = !std::isfinite(number_of(type, expected[k][i])) || !std::isfinite(got) || exact[k] == 0;
+        const double special_error = same(type, expected[k][i], actual[k][i]) ? 0 : INFINITY;
+        worst[k] = std::max(worst[k], {is_special ? special_error : ulps_between(type, got, exact[k]), i});
+      }
+    }
+    for (size_t k = 0; k < worst.size(); ++k) {
+      const auto [ulps, i] = worst[k];
+      const std::string& text = table.expressions[k].text;
+      fmt::print("{} {:.1f}{}", text.substr(5, text.find(' ', 5) - 5), ulps, k + 1 < worst.size() ? ", " : "\n");
+      EXPECT_LE(ulps, kMaxUlps) << fmt::format("{} of {} and {} is {}, not {}", text, show(type, in.a[i]),
+                                               show(type, in.b[i]), show(type, actual[k][i]),
+                                               show(type, expected[k][i]));
+    }
+  }
+};
+
+TEST_P(Arithmetic, IntsAreJavas) { check_exact(Type::I32); }
+TEST_P(Arithmetic, LongsAreJavas) { check_exact(Type::I64); }
+TEST_P(Arithmetic, FloatsAreJavas) { check_exact(Type::F32); }
+TEST_P(Arithmetic, DoublesAreJavas) { check_exact(Type::F64); }
+TEST_P(Arithmetic, FloatFunctionsAreClose) { check_math(Type::F32); }
+TEST_P(Arithmetic, DoubleFunctionsAreClose) { check_math(Type::F64); }
+
+LANDSPOUT_ON_EACH_DEVICE(Arithmetic);
+
+}  // namespace
+}  // namespace landspout::backends::testing

@@ -1,0 +1,108 @@
+// What can be checked of the CUDA back end without a GPU.
+#include "backends/cuda/ptx.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <fstream>
+
+#include "backends/cuda/kernel_file.h"
+#include "ir/text.h"
+#include "tests/backends/samples.h"
+#include "tests/backends/temporary_folder.h"
+
+namespace landspout::backends::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+class Ptxas : public ::testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(PTXAS)) GTEST_SKIP() << "ptxas is not installed";
+  }
+
+  void expect_assembles(const std::string& ptx, int architecture) {
+    const std::string file = folder_.path / "kernel.ptx";
+    std::ofstream(file) << ptx;
+    const std::string command =
+        fmt::format("'{}' -O1 -Werror -arch=sm_{} -o '{}.cubin' '{}'", PTXAS, architecture, file, file);
+    EXPECT_EQ(std::system(command.c_str()), 0) << ptx;  // NOLINT(bugprone-command-processor)
+  }
+
+  void expect_assembles(const ir::Program& program, const cuda::PtxTarget& target = {}) {
+    for (const auto& function : program.module.functions) {
+      // This ptxas has dropped the GPUs before sm_75, but still reads their PTX.
+      if (function->is_kernel) expect_assembles(cuda::emit_ptx(*function, target), std::max(target.architecture, 75));
+    }
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+TEST_F(Ptxas, AssemblesEveryOperation) {
+  for (const ir::Type type : {ir::Type::I32, ir::Type::I64, ir::Type::F32, ir::Type::F64}) {
+    expect_assembles(exact_operations(type).program());
+    expect_assembles(exact_operations(type).program(), {50, 11080});
+    if (ir::is_float(type)) expect_assembles(math_functions(type).program());
+  }
+}
+
+TEST_F(Ptxas, AssemblesKernelsForOldAndNewGpus) {
+  for (const std::filesystem::path& path : ir_files("kernels")) {
+    for (const cuda::PtxTarget target : {cuda::PtxTarget{50, 11080}, {86, 12020}, {120, 13000}}) {
+      expect_assembles(program_from(read_file(path)), target);
+    }
+  }
+}
+
+TEST_F(Ptxas, AssemblesWhatThePassesMake) {
+  const ir::DeviceTraits gpu{
+      .compute_units = 132, .has_shuffle = true, .has_device_fence = true, .has_early_return = true};
+  for (const std::filesystem::path& path : ir_files("../ir/files")) {
+    SCOPED_TRACE(path);
+    const std::string text = read_file(path);
+    if (!ir::testing::directives(text, "passes").empty()) continue;
+    const ir::Module sketch = ir::parse(text);
+    const ir::testing::RunLine run(sketch.entry(), ir::testing::directives(text, "run").at(0));
+    expect_assembles(ir::specialize(sketch, gpu, run.arguments, {}));
+  }
+}
+
+TEST_F(Ptxas, AssemblesAFileWithoutAHeader) {
+  const KernelFile file{".ptx", "// .entry add()\n.visible .entry s0_t0_add_ints(.param .u64 a) { ret; }"};
+  const cuda::PtxProgram program = cuda::ptx_from_file(file, "add", {});
+  EXPECT_EQ(program.entry, "s0_t0_add_ints");
+  expect_assembles(program.text, 90);
+  EXPECT_THROW(cuda::ptx_from_file(file, "subtract", {}), DeviceError);
+}
+
+std::string ptx_with(const std::string& attributes) {
+  return cuda::emit_ptx(ir::parse(fmt::format(R"(kernel k(%in: f32[align=16], %out: f32[]) group(128, 2, 1) {{
+    %i: i32 = local_id
+    %a, %b, %c, %d = load %in, %i
+    %product = mul %a, %b {0}
+    %sum = add %product, %c {0}
+    %root = sqrt %sum {0}
+    %quotient = div %root, %d {0}
+    store %out, %i, %quotient
+  }})",
+                                              attributes))
+                            .entry(),
+                        {});
+}
+
+TEST(Ptx, RoundsEachOperationUnlessRelaxed) {
+  EXPECT_THAT(ptx_with(""), AllOf(HasSubstr("mul.rn.f32"), HasSubstr("add.rn.f32"), HasSubstr("sqrt.rn.f32"),
+                                  HasSubstr("div.rn.f32"), Not(HasSubstr("fma"))));
+  EXPECT_THAT(ptx_with("[relaxed]"), AllOf(HasSubstr("fma.rn.f32"), HasSubstr("sqrt.approx"), HasSubstr("div.approx")));
+}
+
+TEST(Ptx, DeclaresItsGroupSizeAndLoadsReadOnlyBuffersWide) {
+  EXPECT_THAT(ptx_with(""), AllOf(HasSubstr(".reqntid 128, 2, 1"), HasSubstr("ld.global.nc.v4")));
+}
+
+}  // namespace
+}  // namespace landspout::backends::testing
