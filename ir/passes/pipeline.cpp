@@ -28,6 +28,7 @@
 #include "ir/passes/mapping/stage_rows.h"
 #include "ir/passes/mapping/tile_folds.h"
 #include "ir/passes/mapping/tile_transposes.h"
+#include "ir/passes/mapping/unroll_streams.h"
 #include "ir/passes/parallelize.h"
 #include "ir/passes/promote_locations.h"
 #include "ir/passes/relax_floats.h"
@@ -89,6 +90,7 @@ constexpr Step kPipeline[] = {
     {"place-serial-code", place_serial_code},
 
     // From Grids to kernels.
+    {"unroll-streams", unroll_streams, Need::Optional},
     {"combine-accesses", combine_accesses, Need::Optional},
     {"divide-by-invariants", divide_by_invariants, Need::Optional},
     {"size-private-buffers", size_private_buffers},

@@ -16,6 +16,15 @@ bool is_multiple(const Polynomial::Product& product, int64_t coefficient, int fa
   return missing == 1 || std::ranges::any_of(product, [&](Value* v) { return speculation.is_multiple(v, missing); });
 }
 
+/// The index of an access, without the steps of an inner loop that slides it along: unrolling aligns those.
+Polynomial start_of_window(const Node& access, const Region& body) {
+  const Polynomial index = Polynomial::of(access.operand(1));
+  const ForLoop loop{access.owner()};
+  const bool slides = access.op == Op::Load && access.parent() != &body && loop.node->op == Op::For &&
+                      loop.step()->is_constant(1) && index.stride(loop.index()) == Polynomial(1);
+  return slides ? index.without(loop.index()) + Polynomial::of(loop.low()) : index;
+}
+
 }  // namespace
 
 int widest_access(const Value* buffer, const DeviceTraits& device) {
@@ -50,7 +59,7 @@ Run aligned_run(const Region& body, const Value* index, const Variance& variance
   const Node* leader = store != streams.end() ? *store : streams.front();
   for (const Node* access : streams) {
     const std::optional<int> rest =
-        residue(Polynomial::of(access->operand(1)).without(index), run.length, context.speculation);
+        residue(start_of_window(*access, body).without(index), run.length, context.speculation);
     if (!rest) return {};
     if (access == leader && variance.stride(access->operand(1), index) == Polynomial(1)) run.shift = *rest;
   }

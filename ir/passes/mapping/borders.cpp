@@ -11,7 +11,8 @@ namespace {
 constexpr size_t kMostTests = 128;
 
 /// The polynomial for the present arguments, if they and `index` decide it.
-std::optional<Bits> sample(const Polynomial& polynomial, const Value* index, Bits at, const Nest& nest, Speculation& speculation) {
+std::optional<Bits> sample(const Polynomial& polynomial, const Value* index, Bits at, const Nest& nest,
+                           Speculation& speculation) {
   uint32_t sum = 0;
   for (const auto& [product, coefficient] : polynomial.terms()) {
     auto term = static_cast<uint32_t>(coefficient);
@@ -26,27 +27,38 @@ std::optional<Bits> sample(const Polynomial& polynomial, const Value* index, Bit
   return static_cast<int32_t>(sum);
 }
 
-/// The operand that a Min or Max gives when the first is, or is not, at most the second.
-size_t chosen_operand(Op op, bool first_is_less) { return (op == Op::Min) == first_is_less ? 0 : 1; }
-
 }  // namespace
+
+const Polynomial& Borders::Test::chosen_side() const { return sides[(node->op == Op::Max) == outcome ? 1 : 0]; }
 
 Borders::Borders(const Nest& nest, Speculation& speculation) {
   walk(nest.body(), [&](Node* node) {
-    if (tests_.size() == kMostTests) return;
-    if (const std::optional<Test> test = as_test(node, nest, speculation)) tests_.push_back(*test);
+    for (Test& test : candidates(node, nest, speculation)) {
+      if (tests_.size() == kMostTests || !find_usual_outcome(test, nest, speculation)) continue;
+      if (node->op != Op::Rem || test.outcome) tests_.push_back(test);
+    }
   });
 }
 
 Polynomial Borders::in_interior(Value* value) const {
   const auto test = std::ranges::find(tests_, value->node, &Test::node);
-  return test != tests_.end() ? test->sides[chosen_operand(test->node->op, test->outcome)] : Polynomial::of(value);
+  return test != tests_.end() ? test->chosen_side() : Polynomial::of(value);
 }
 
-std::optional<Borders::Test> Borders::as_test(Node* node, const Nest& nest, Speculation& speculation) const {
-  const bool chooses = node->op == Op::Min || node->op == Op::Max;
-  if ((!chooses && class_of(node->op) != OpClass::Compare) || node->operand(0)->type != Type::I32) return std::nullopt;
-  Test test{node, chooses ? Op::Le : node->op, {in_interior(node->operand(0)), in_interior(node->operand(1))}};
+std::vector<Borders::Test> Borders::candidates(Node* node, const Nest& nest, Speculation& speculation) const {
+  const bool compares = class_of(node->op) == OpClass::Compare;
+  if (!compares && node->op != Op::Min && node->op != Op::Max && node->op != Op::Rem) return {};
+  if (node->operand(0)->type != Type::I32) return {};
+  const Polynomial a = in_interior(node->operand(0));
+  const Polynomial b = in_interior(node->operand(1));
+  if (node->op != Op::Rem) return {{node, compares ? node->op : Op::Le, {a, b}}};
+  Value* divisor = node->operand(1);
+  if (nest.root()->defines_inside(divisor) || !speculation.is_within(divisor, {1, INT32_MAX / 2}, nest.root()))
+    return {};
+  return {{node, Op::ULt, {a, b}}, {node, Op::ULt, {a - b, b}}};
+}
+
+bool Borders::find_usual_outcome(Test& test, const Nest& nest, Speculation& speculation) {
   for (size_t d = 0; d < nest.depth(); ++d) {
     test.index = nest.index(d);
     const auto outcome_at = [&](Bits at) -> std::optional<Bits> {
@@ -56,12 +68,12 @@ std::optional<Borders::Test> Borders::as_test(Node* node, const Nest& nest, Spec
     };
     const int64_t count = speculation.peek(nest.count(d), nest.root()).high;
     const std::optional<Bits> early = outcome_at(count / 16);
-    if (!early || early != outcome_at(count - 1 - count / 16)) continue;
-    if (!test.sides[0].stride(test.index) || !test.sides[1].stride(test.index)) continue;
+    const auto agrees = [&](Bits at) { return outcome_at(at) == early; };
+    if (!early || !agrees(count / 2) || !agrees(count - 1 - count / 16)) continue;
     test.outcome = *early != 0;
-    return test;
+    return test.sides[0].stride(test.index) && test.sides[1].stride(test.index);
   }
-  return std::nullopt;
+  return false;
 }
 
 Value* Borders::assume_interior(Builder& builder, Jam& jam) const {
@@ -80,7 +92,7 @@ Value* Borders::assume_interior(Builder& builder, Jam& jam) const {
         Value* outcome = builder.op(test.comparison, sides);
         holds = builder.both(holds, test.outcome ? outcome : builder.negate(outcome));
         const bool compares = test.node->result()->type == Type::Bool;
-        result = compares ? builder.boolean(test.outcome) : sides[chosen_operand(test.node->op, test.outcome)];
+        result = compares ? builder.boolean(test.outcome) : sides[&test.chosen_side() - test.sides.data()];
       }
       jam.map(copy, test.node->result(), result);
     }

@@ -3,7 +3,7 @@
 
 namespace landspout::ir {
 
-/// The comparisons, minima and maxima in a nest that only matter near its borders, as in `max(i - 1, 0)` or `j < n - 1`.
+/// The operations in a nest that only matter near its borders, as in `max(i - 1, 0)`, `j < n - 1` or `(i + 1) % n`.
 /// A tile in the interior can do without them, which leaves plain addresses and no branches.
 class Borders {
  public:
@@ -13,14 +13,18 @@ class Borders {
   Value* assume_interior(Builder& builder, Jam& jam) const;
 
  private:
+  /// While the comparison of the sides has its usual outcome, the node's result is known.
   struct Test {
     Node* node;
     Op comparison;
     std::array<Polynomial, 2> sides;
-    Value* index;
-    bool outcome;
+    Value* index = nullptr;
+    bool outcome = false;
+
+    const Polynomial& chosen_side() const;
   };
-  std::optional<Test> as_test(Node* node, const Nest& nest, Speculation& speculation) const;
+  std::vector<Test> candidates(Node* node, const Nest& nest, Speculation& speculation) const;
+  static bool find_usual_outcome(Test& test, const Nest& nest, Speculation& speculation);
   Polynomial in_interior(Value* value) const;
 
   std::vector<Test> tests_;

@@ -21,14 +21,19 @@ constexpr int kGroupItems = 128;
 class Planner {
  public:
   Planner(const Nest& nest, PassContext& context)
-      : nest_(nest), context_(context), variance_(*nest.root(), nest.indices()), tiling_(untiled(dimensions_by_stride(nest, variance_))) {}
+      : nest_(nest),
+        context_(context),
+        variance_(*nest.root(), nest.indices()),
+        tiling_(untiled(dimensions_by_stride(nest, variance_))) {}
 
   std::optional<Tiling> plan() {
-    if (nest_.depth() > 3 || !runs_in_step() || !has_iterations(nest_, 2 * items_to_fill(context_.device), context_.speculation)) return std::nullopt;
+    if (nest_.depth() > 3 || !runs_in_step() ||
+        !has_iterations(nest_, 2 * items_to_fill(context_.device), context_.speculation))
+      return std::nullopt;
     Axis& x = tiling_[0];
     const Run run = aligned_run(nest_.body(), index(0), variance_, context_);
     if (has_inner_loop()) {
-      x.copies = shares_loads_in_loop(0) ? (nest_.depth() > 1 ? kStreamCopies : kLoopCopies) : 1;
+      x.copies = shares_loads_in_loop(0) ? (nest_.depth() > 1 || slides() ? kStreamCopies : kLoopCopies) : 1;
     } else if (is_stream() || overlaps(0)) {
       x.copies = std::max(kStreamCopies, run.length);
     }
@@ -49,27 +54,41 @@ class Planner {
  private:
   Value* index(size_t axis) const { return nest_.index(tiling_[axis].dimension); }
   int copies() const { return tiling_[0].copies * (nest_.depth() > 1 ? tiling_[1].copies : 1); }
+  bool is_in_inner_loop(const Node* node) const { return enclosing(node, Op::For) != nest_.loops.back().node; }
   bool has_inner_loop() const { return contains(nest_.body(), Op::For); }
 
   /// Copies of a loop whose length differs would only run one after the other.
   bool runs_in_step() const {
-    return collect_if(nest_.body(), [&](const Node* node) {
-             if (node->op == Op::For) return escapes(*node) || variance_.of_control(node->region().last()) != 0;
-             return node->op == Op::Loop || node->op == Op::Alloc || node->op == Op::Print;
-           }).empty();
+    return collect_if(nest_.body(),
+                      [&](const Node* node) {
+                        if (node->op == Op::For)
+                          return escapes(*node) || variance_.of_control(node->region().last()) != 0;
+                        return node->op == Op::Loop || node->op == Op::Alloc || node->op == Op::Print;
+                      })
+        .empty();
   }
 
   bool is_stream() const {
     const auto streams = [&](const Node* node) { return stream_stride(*node, index(0), variance_) != 0; };
     const auto scatters = [&](const Node* node) {
-      return stream_stride(*node, index(0), variance_) > kMostStreamStride && variance_.stride(node->operand(1), index(0));
+      return stream_stride(*node, index(0), variance_) > kMostStreamStride &&
+             variance_.stride(node->operand(1), index(0));
     };
-    return size_of(*nest_.root()) <= kMostNodesOfAStream && !collect_if(nest_.body(), streams).empty() && collect_if(nest_.body(), scatters).empty();
+    return size_of(*nest_.root()) <= kMostNodesOfAStream && !collect_if(nest_.body(), streams).empty() &&
+           collect_if(nest_.body(), scatters).empty();
   }
 
   bool shares_loads_in_loop(size_t axis) const {
     return !collect_if(nest_.body(), [&](const Node* node) {
-              return node->op == Op::Load && enclosing(node, Op::For) != nest_.loops.back().node && !variance_.depends_on(node->result(), index(axis));
+              return node->op == Op::Load && is_in_inner_loop(node) &&
+                     !variance_.depends_on(node->result(), index(axis));
+            }).empty();
+  }
+
+  /// Whether an inner loop reads neighbouring elements for neighbouring iterations, as a filter does.
+  bool slides() const {
+    return !collect_if(nest_.body(), [&](const Node* node) {
+              return is_in_inner_loop(node) && stream_stride(*node, index(0), variance_) == 1;
             }).empty();
   }
 
@@ -80,7 +99,9 @@ class Planner {
     for (const Node* load : collect(nest_.body(), Op::Load)) {
       const std::optional<Polynomial> along_x = variance_.stride(load->operand(1), index(0));
       if (along_x && along_x != Polynomial(1)) continue;
-      if (variance_.depends_on(load->result(), index(axis)) && !effects.may_write(load->operand(0)) && ++places[load->operand(0)] >= 3) return true;
+      if (variance_.depends_on(load->result(), index(axis)) && !effects.may_write(load->operand(0)) &&
+          ++places[load->operand(0)] >= 3)
+        return true;
     }
     return false;
   }
@@ -97,7 +118,9 @@ class Planner {
     const int size = std::min(kGroupItems, preferred_group_size(context_.device));
     tiling_[0].items = nest_.depth() > 1 ? std::min(size, kGroupWidth) : size;
     if (nest_.depth() == 1) return true;
-    const auto is_long = [&](const Axis& axis) { return context_.speculation.is_at_least(nest_.count(axis.dimension), 4 * axis.extent(), nest_.root()); };
+    const auto is_long = [&](const Axis& axis) {
+      return context_.speculation.is_at_least(nest_.count(axis.dimension), 4 * axis.extent(), nest_.root());
+    };
     while (tiling_[0].items > kWarp / 4 && !is_long(tiling_[0])) tiling_[0].items /= 2;
     tiling_[1].items = size / tiling_[0].items;
     while (tiling_[1].items * tiling_[0].items > kWarp && !is_long(tiling_[1])) tiling_[1].items /= 2;
@@ -112,20 +135,22 @@ class Planner {
 
 /// A block at the border runs its iterations one by one, which keeps the kernel short.
 void emit_in_turn(Builder& builder, const Nest& nest, const Tiling& tiling, const Tile& tile) {
-  const ForLoop loop = builder.for_each(builder.i32(0), builder.i32(static_cast<int32_t>(tile.copies())), [&](Value* rest) {
-    Jam jam(builder, 1);
-    Value* inside = builder.boolean(true);
-    for (size_t a = 0; a < tiling.size(); ++a) {
-      const Axis& axis = tiling[a];
-      Value* copy = builder.op(Op::URem, {rest, builder.i32(axis.copies)});
-      rest = builder.op(Op::UDiv, {rest, builder.i32(axis.copies)});
-      Value* runs = builder.mul(builder.op(Op::UDiv, {copy, builder.i32(axis.run)}), axis.items * axis.run);
-      Value* index = builder.add(tile.index(a, 0), builder.add(runs, builder.op(Op::URem, {copy, builder.i32(axis.run)})));
-      jam.map_all(nest.index(axis.dimension), index);
-      inside = builder.both(inside, builder.op(Op::ULt, {index, nest.count(axis.dimension)}));
-    }
-    builder.if_then(inside, [&] { jam.emit_body(nest.body()); });
-  });
+  const ForLoop loop =
+      builder.for_each(builder.i32(0), builder.i32(static_cast<int32_t>(tile.copies())), [&](Value* rest) {
+        Jam jam(builder, 1);
+        Value* inside = builder.boolean(true);
+        for (size_t a = 0; a < tiling.size(); ++a) {
+          const Axis& axis = tiling[a];
+          Value* copy = builder.op(Op::URem, {rest, builder.i32(axis.copies)});
+          rest = builder.op(Op::UDiv, {rest, builder.i32(axis.copies)});
+          Value* runs = builder.mul(builder.op(Op::UDiv, {copy, builder.i32(axis.run)}), axis.items * axis.run);
+          Value* index =
+              builder.add(tile.index(a, 0), builder.add(runs, builder.op(Op::URem, {copy, builder.i32(axis.run)})));
+          jam.map_all(nest.index(axis.dimension), index);
+          inside = builder.both(inside, builder.op(Op::ULt, {index, nest.count(axis.dimension)}));
+        }
+        builder.if_then(inside, [&] { jam.emit_body(nest.body()); });
+      });
   loop.node->attributes.unroll = 1;
 }
 
@@ -138,7 +163,8 @@ void coarsen(const Nest& nest, const Tiling& tiling, PassContext& context) {
     Jam border = interior;
     Value* is_interior = builder.both(tile.is_wholly_inside(), borders.assume_interior(builder, interior));
     const auto emit_border = [&] {
-      if (static_cast<int>(tile.copies()) * size_of(*nest.root()) > kMostMaskedNodes) return emit_in_turn(builder, nest, tiling, tile), Values{};
+      if (static_cast<int>(tile.copies()) * size_of(*nest.root()) > kMostMaskedNodes)
+        return emit_in_turn(builder, nest, tiling, tile), Values{};
       tile.restrict(border);
       return border.emit_body(nest.body());
     };

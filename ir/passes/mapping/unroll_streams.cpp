@@ -1,0 +1,82 @@
+#include "ir/passes/mapping/unroll_streams.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "ir/clone.h"
+#include "ir/passes/mapping/alignment.h"
+#include "ir/passes/mapping/nest.h"
+#include "ir/passes/mapping/rewrite.h"
+
+namespace landspout::ir {
+namespace {
+
+constexpr int kFewestStreamSteps = 4;
+constexpr int kMostStreamSteps = 16;
+constexpr int kMostUnrolledNodes = 512;
+
+bool is_plain_leaf(const Node* node) {
+  if (node->op != Op::For || node->attributes.unroll != 0 || !node->operand(2)->is_constant(1)) return false;
+  const Effects effects = effects_of(*node);
+  return node->operand(2)->type == Type::I32 && !effects.may_throw && !effects.synchronizes && !escapes(*node) &&
+         collect_if(*node, [](const Node* inner) { return is_loop(inner->op) || inner->op == Op::Alloc; }).empty();
+}
+
+bool reads_aligned_stream(ForLoop loop, PassContext& context) {
+  const Variance variance(*loop.node, {loop.index()});
+  return std::ranges::any_of(loop.body().nodes(), [&](const Node* node) {
+    if (node->op != Op::Load || stream_stride(*node, loop.index(), variance) != 1) return false;
+    const Polynomial first = Polynomial::of(node->operand(1)).without(loop.index()) + Polynomial::of(loop.low());
+    const int width = std::min(widest_access(node->operand(0), context.device), kFewestStreamSteps);
+    return width > 1 && residue(first, width, context.speculation).has_value();
+  });
+}
+
+/// The original loop stays, for the steps that are left over.
+void unroll_by(ForLoop loop, int factor) {
+  Builder builder(loop.node);
+  Value* length = builder.sub(builder.max(loop.high(), loop.low()), loop.low());
+  Value* end = builder.add(loop.low(), builder.both(length, builder.i32(-factor)));
+  const ForLoop whole =
+      builder.for_loop(loop.low(), end, builder.i32(factor), loop.initials(), [&](Value* first, Values carried) {
+        for (int step = 0; step < factor; ++step) {
+          Cloner cloner;
+          cloner.map(loop.index(), builder.add(first, step));
+          for (size_t i = 0; i < carried.size(); ++i) cloner.map(loop.carried(i), carried[i]);
+          carried = cloner.clone_body(builder, loop.body());
+        }
+        return carried;
+      });
+  whole.node->attributes.unroll = loop.node->attributes.unroll = 1;
+  loop.node->set_operand(0, end);
+  for (size_t i = 0; i < loop.carried_count(); ++i)
+    loop.node->set_operand(ForLoop::kFirstInitial + i, whole.node->result(i));
+}
+
+bool unroll_stream(ForLoop loop, PassContext& context) {
+  if (size_of(*loop.node) * kFewestStreamSteps > kMostUnrolledNodes || !reads_aligned_stream(loop, context))
+    return false;
+  Builder builder(loop.node);
+  Value* length = builder.trip_count(loop.low(), loop.high(), loop.step());
+  auto factor = static_cast<int>(
+      magnitude(length, 4 * kFewestStreamSteps, 4 * kMostStreamSteps, loop.node, context.speculation) / 4);
+  while (factor * size_of(*loop.node) > kMostUnrolledNodes) factor /= 2;
+  context.applied(loop.node, fmt::format("takes {} steps at a time", factor));
+  unroll_by(loop, factor);
+  context.speculation.forget();
+  return true;
+}
+
+}  // namespace
+
+bool unroll_streams(Function& function, PassContext& context) {
+  if (!context.device.has_work_groups) return false;
+  bool changed = false;
+  for (const Node* grid : collect(function.body(), Op::Grid)) {
+    for (Node* loop : collect_if(*grid, is_plain_leaf)) changed |= unroll_stream({loop}, context);
+  }
+  return changed;
+}
+
+}  // namespace landspout::ir
