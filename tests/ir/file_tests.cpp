@@ -26,13 +26,6 @@ std::vector<std::string> words(const std::string& text, const std::string& name)
   return found;
 }
 
-DeviceTraits device_named(const std::string& name) {
-  if (name == "cpu") return {.has_work_groups = false, .compute_units = 4, .vector_bytes = 32};
-  if (name == "basic") return {.compute_units = 4, .max_group_size = 256, .local_memory_bytes = 32 * 1024};
-  require(name == "gpu", "the devices are gpu, basic and cpu");
-  return {.compute_units = 4, .has_shuffle = true, .has_device_fence = true, .has_early_return = true};
-}
-
 /// `pattern` is an operation's name, or `parallel`, `lanes` or `sequential` for a For of that kind.
 int count(const Module& module, const std::string& pattern) {
   const std::map<std::string, LoopKind> kinds = {

@@ -6,6 +6,7 @@
 #include <random>
 #include <sstream>
 
+#include "ir/error.h"
 #include "ir/evaluator.h"
 #include "ir/fold.h"
 #include "ir/lexer.h"
@@ -64,6 +65,13 @@ void expect_equal(const std::vector<Bits>& expected, const std::vector<Bits>& ac
                 std::abs(want - got) < tolerance * std::max(1.0, std::abs(want)))
         << "element " << i << " is " << got << ", not " << want;
   }
+}
+
+DeviceTraits device_named(const std::string& name) {
+  if (name == "cpu") return {.has_work_groups = false, .compute_units = 4, .vector_bytes = 32};
+  if (name == "basic") return {.compute_units = 4, .max_group_size = 256, .local_memory_bytes = 32 * 1024};
+  require(name == "gpu", "the devices are gpu, basic and cpu");
+  return {.compute_units = 4, .has_shuffle = true, .has_device_fence = true, .has_early_return = true};
 }
 
 RunLine::RunLine(const Function& entry, std::string_view text) {

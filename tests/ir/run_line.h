@@ -15,6 +15,9 @@ std::vector<std::string> directives(const std::string& text, const std::string& 
 void expect_equal(const std::vector<Bits>& expected, const std::vector<Bits>& actual, Element element,
                   double tolerance);
 
+/// The traits for a name in a `devices:` line.
+DeviceTraits device_named(const std::string& name);
+
 /// What running a module left behind.
 struct Observation {
   std::vector<std::vector<Bits>> buffers;  ///< By parameter; empty for a scalar or an alias.

@@ -34,7 +34,8 @@ RowLoops find_row_loops(const Nest& nest, Speculation& speculation) {
 }
 
 bool is_worthwhile(const Nest& nest, const RowLoops& rows, PassContext& context) {
-  if (std::ranges::any_of(rows, [](const RowLoop& row) { return row.streams_along_row && !row.streams_across_rows; })) return true;
+  if (std::ranges::any_of(rows, [](const RowLoop& row) { return row.streams_along_row && !row.streams_across_rows; }))
+    return true;
   return std::ranges::any_of(rows, [](const RowLoop& row) { return row.length >= kLongEnoughToShare; }) &&
          !has_iterations(nest, items_to_fill(context.device) / kFewRowsDivisor, context.speculation);
 }
@@ -42,7 +43,8 @@ bool is_worthwhile(const Nest& nest, const RowLoops& rows, PassContext& context)
 TeamShape choose_teams(const Nest& nest, const RowLoops& rows, PassContext& context) {
   const int most_items = preferred_group_size(context.device);
   const int64_t fill = items_to_fill(context.device) / kFillDivisor;
-  const int64_t count = magnitude(total_count(nest, context.speculation), 1, std::bit_ceil<uint64_t>(fill), nest.root(), context.speculation);
+  const int64_t count = magnitude(total_count(nest, context.speculation), 1, std::bit_ceil<uint64_t>(fill), nest.root(),
+                                  context.speculation);
   const int64_t length = std::ranges::max(rows, {}, &RowLoop::length).length;
   const bool is_uniform = std::ranges::all_of(rows, &RowLoop::has_uniform_range);
   const int fewest = is_uniform && length >= kLongEnoughToShare ? kFewestLanesOfLongRows : kFewestLanes;
@@ -64,14 +66,17 @@ Axis choose_steps(const RowLoop& row, TeamShape shape, int bytes_left, PassConte
   Axis steps{.items = shape.lanes, .copies = row.has_uniform_range ? kMostSteps : kMostStepsOfUnevenRows};
   const auto is_too_many = [&] {
     const int bytes = Team::tile_cells(shape, steps) * static_cast<int>(row.staged.size() * sizeof(Bits));
-    return bytes > bytes_left || steps.copies * size_of(*row.loop.node) > kMostRoundNodes || (row.length != 0 && steps.extent() > row.length);
+    return bytes > bytes_left || steps.copies * size_of(*row.loop.node) > kMostRoundNodes ||
+           (row.length != 0 && steps.extent() > row.length);
   };
   while (steps.copies > kFewestSteps && is_too_many()) steps.copies /= 2;
-  if (row.is_reorderable && (contains(*row.loop.node, Op::Loop) || size_of(*row.loop.node) > kMostRoundNodes)) steps.copies = 1;
+  if (row.is_reorderable && (contains(*row.loop.node, Op::Loop) || size_of(*row.loop.node) > kMostRoundNodes))
+    steps.copies = 1;
   if (shape.interleaved) {
     steps.run = std::min(steps.copies, kFewestSteps);
   } else if (row.has_uniform_range && context.speculation.is_at_least(row.loop.low(), 0, row.loop.node)) {
-    const Run run = aligned_run(row.loop.body(), row.loop.index(), Variance(*row.loop.node, {row.loop.index()}), context);
+    const Run run =
+        aligned_run(row.loop.body(), row.loop.index(), Variance(*row.loop.node, {row.loop.index()}), context);
     steps.run = std::min(run.length, steps.copies);
     steps.shift = run.shift % steps.run;
   }
@@ -82,11 +87,13 @@ Axis choose_steps(const RowLoop& row, TeamShape shape, int bytes_left, PassConte
 int local_bytes(const Nest& nest, const RowLoops& rows, const std::vector<Axis>& steps, TeamShape shape) {
   int bytes = 0;
   for (size_t i = 0; i < rows.size(); ++i) {
-    for (const Value* value : rows[i].staged) bytes += Team::tile_cells(shape, steps[i]) * size_of(cell_of(value->type));
+    for (const Value* value : rows[i].staged)
+      bytes += Team::tile_cells(shape, steps[i]) * size_of(cell_of(value->type));
   }
   for (const Node* node : nest.body().nodes()) {
     const bool may_exchange = !is_pure(node->op) && node->op != Op::Load;
-    if (may_exchange) bytes += static_cast<int>((node->results().size() * shape.lanes + 1) * shape.teams * sizeof(Bits));
+    if (may_exchange)
+      bytes += static_cast<int>((node->results().size() * shape.lanes + 1) * shape.teams * sizeof(Bits));
   }
   return bytes;
 }
@@ -116,26 +123,31 @@ void emit_body(Builder& builder, Team& team, const Region& body, const RowLoops&
 bool stage(const Nest& nest, const RowLoops& rows, PassContext& context) {
   const TeamShape shape = choose_teams(nest, rows, context);
   std::vector<Axis> steps;
-  for (const RowLoop& row : rows) steps.push_back(choose_steps(row, shape, context.device.local_memory_bytes / static_cast<int>(rows.size()), context));
+  for (const RowLoop& row : rows)
+    steps.push_back(
+        choose_steps(row, shape, local_memory_budget(context.device) / static_cast<int>(rows.size()), context));
   Value* count = total_count(nest, context.speculation);
   const int64_t most_rows = std::min(int64_t{context.device.max_group_count[0]} * shape.teams, Nest::kMaxNarrowCount);
-  if (local_bytes(nest, rows, steps, shape) >= context.device.local_memory_bytes || !context.speculation.is_at_most(count, most_rows, nest.root())) {
+  if (local_bytes(nest, rows, steps, shape) >= local_memory_budget(context.device) ||
+      !context.speculation.is_at_most(count, most_rows, nest.root())) {
     context.declined(rows[0].loop.node, "its tiles or its rows exceed the device's limits");
     return false;
   }
   for (const RowLoop& row : rows) {
-    context.applied(row.loop.node, fmt::format("is shared by {} work-items{}", shape.lanes, row.is_reorderable ? "" : ", and folded in order from local memory"));
+    context.applied(row.loop.node, fmt::format("is shared by {} work-items{}", shape.lanes,
+                                               row.is_reorderable ? "" : ", and folded in order from local memory"));
   }
   const Nest flat = collapse(nest, context.speculation);
   Builder builder(flat.root());
   bool leaves_together = std::ranges::any_of(rows, [](const RowLoop& row) { return !row.has_uniform_range; });
   Value* groups = builder.divide_rounding_up(flat.count(0), builder.i32(shape.teams));
-  Node* grid = builder.grid({groups}, {builder.i32(shape.teams * shape.lanes)}, [&](const Values& group, const Values& local) {
-    Team team(builder, shape, flat.count(0), group[0], local[0]);
-    flat.index(0)->replace_with(team.row());
-    emit_body(builder, team, flat.body(), rows, steps);
-    leaves_together |= team.shares_integers();
-  });
+  Node* grid =
+      builder.grid({groups}, {builder.i32(shape.teams * shape.lanes)}, [&](const Values& group, const Values& local) {
+        Team team(builder, shape, flat.count(0), group[0], local[0]);
+        flat.index(0)->replace_with(team.row());
+        emit_body(builder, team, flat.body(), rows, steps);
+        leaves_together |= team.shares_integers();
+      });
   if (leaves_together) grid->attributes.number = Grid::kLeavesTogether;
   flat.root()->erase();
   return true;

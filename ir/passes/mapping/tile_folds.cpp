@@ -31,9 +31,16 @@ int bytes_per_step(const FoldShape& shape, const Tiling& tiling) {
 /// while slower work-items still read the other.
 class Stage {
  public:
-  Stage(Builder& builder, const Nest& nest, const FoldShape& shape, const Tile& tile, const Axis& axis, size_t side, int slab, int clamp_run)
-      : builder_(builder), loop_(shape.loop), side_(shape.sides[side]), pitch_(pitch_of(axis)), slab_(slab), jam_(builder, axis.extent() * slab / kItems) {
-    for (const Value* value : side_.shared) buffers_.push_back(builder.alloc(cell_of(value->type), Space::Local, builder.i32(2 * slab * pitch_)));
+  Stage(Builder& builder, const Nest& nest, const FoldShape& shape, const Tile& tile, const Axis& axis, size_t side,
+        int slab, int clamp_run)
+      : builder_(builder),
+        loop_(shape.loop),
+        side_(shape.sides[side]),
+        pitch_(pitch_of(axis)),
+        slab_(slab),
+        jam_(builder, axis.extent() * slab / kItems) {
+    for (const Value* value : side_.shared)
+      buffers_.push_back(builder.alloc(cell_of(value->type), Space::Local, builder.i32(2 * slab * pitch_)));
     for (size_t a = 0; a < shape.dimensions.size(); ++a) jam_.map_all(nest.index(shape.dimensions[a]), tile.origin(a));
     const int run = std::min<int>(side_.streams_along_fold ? kRun : clamp_run, jam_.size());
     const int runs_in_a_line = (side_.streams_along_fold ? slab : axis.extent()) / run;
@@ -44,8 +51,9 @@ class Stage {
       const auto in_run = static_cast<int>(copy % run);
       Value* line = builder.add(first_line, static_cast<int>(copy / run) * (kItems / runs_in_a_line));
       Value* along = builder.add(start, in_run);
-      Value* index = side_.streams_along_fold ? tile.clamp(side, builder.add(tile.origin(side), line))
-                                              : builder.add(tile.clamp(side, builder.add(tile.origin(side), start), run), in_run);
+      Value* index = side_.streams_along_fold
+                         ? tile.clamp(side, builder.add(tile.origin(side), line))
+                         : builder.add(tile.clamp(side, builder.add(tile.origin(side), start), run), in_run);
       jam_.map(copy, nest.index(axis.dimension), index);
       steps_.push_back(side_.streams_along_fold ? along : line);
       places_.push_back(side_.streams_along_fold ? line : along);
@@ -66,7 +74,8 @@ class Stage {
   void publish(Value* half, std::span<Value* const> fetched) const {
     for (size_t i = 0; i < values_per_item(); ++i) {
       const size_t copy = i / buffers_.size();
-      builder_.store(buffers_[i % buffers_.size()], cell(half, steps_[copy], places_[copy]), to_cell(builder_, fetched[i]));
+      builder_.store(buffers_[i % buffers_.size()], cell(half, steps_[copy], places_[copy]),
+                     to_cell(builder_, fetched[i]));
     }
   }
 
@@ -96,8 +105,15 @@ class Stage {
 
 class TiledFold {
  public:
-  TiledFold(Builder& builder, const Nest& nest, const FoldShape& shape, const Tiling& tiling, const Tile& tile, int slab, std::array<int, 2> clamp_runs)
-      : builder_(builder), nest_(nest), shape_(shape), tiling_(tiling), tile_(tile), slab_(slab), jam_(builder, tile.copies()) {
+  TiledFold(Builder& builder, const Nest& nest, const FoldShape& shape, const Tiling& tiling, const Tile& tile,
+            int slab, std::array<int, 2> clamp_runs)
+      : builder_(builder),
+        nest_(nest),
+        shape_(shape),
+        tiling_(tiling),
+        tile_(tile),
+        slab_(slab),
+        jam_(builder, tile.copies()) {
     // Iterations beyond the nest repeat its last ones until the fold is over, so that all reach the barriers.
     tile.bind(jam_);
     for (size_t a = 0; a < 2; ++a) {
@@ -105,7 +121,8 @@ class TiledFold {
       const int run = std::min(clamp_runs[a], tiling[a].run);
       for (size_t copy = 0; copy < jam_.size(); ++copy) {
         const int step = tile.step(copy, a);
-        jam_.map(copy, nest.index(tiling[a].dimension), builder.add(tile.clamp(a, tile.index(a, step - step % run), run), step % run));
+        jam_.map(copy, nest.index(tiling[a].dimension),
+                 builder.add(tile.clamp(a, tile.index(a, step - step % run), run), step % run));
       }
     }
   }
@@ -117,9 +134,9 @@ class TiledFold {
     Value* high = jam_.lookup(0, loop.high());
     Value* slabs = builder_.op(Op::UDiv, {builder_.sub(high, low), builder_.i32(slab_)});
     const Values folded = fold_slabs(low, slabs);
-    const ForLoop rest = builder_.for_loop(builder_.add(low, builder_.mul(slabs, slab_)), high, builder_.i32(1), folded, [&](Value* index, const Values& carried) {
-      return enter_step(index, carried).emit_body(loop.body());
-    });
+    const ForLoop rest = builder_.for_loop(
+        builder_.add(low, builder_.mul(slabs, slab_)), high, builder_.i32(1), folded,
+        [&](Value* index, const Values& carried) { return enter_step(index, carried).emit_body(loop.body()); });
     rest.node->attributes.unroll = 1;
     jam_.map_each(loop.node->results(), rest.node->results());
     builder_.if_else(tile_.is_wholly_inside(), [&] { return finish(false); }, [&] { return finish(true); });
@@ -151,7 +168,8 @@ class TiledFold {
       builder_.node(Op::Barrier);
       Value* next = builder_.min(builder_.add(slab, 1), builder_.add(slabs, -1));
       const Values coming = fetch(builder_.add(low, builder_.mul(next, slab_)), {});
-      Values results = fold_slab(builder_.add(low, builder_.mul(slab, slab_)), half, {carried.begin(), carried.begin() + initials.size()});
+      Values results = fold_slab(builder_.add(low, builder_.mul(slab, slab_)), half,
+                                 {carried.begin(), carried.begin() + initials.size()});
       results.insert(results.end(), coming.begin(), coming.end());
       return results;
     };
@@ -178,7 +196,8 @@ class TiledFold {
     const Axis& axis = tiling_[side];
     std::vector<Values> read;
     for (int copy = 0; copy < axis.copies; ++copy) {
-      read.push_back(stages_[side].read(half, step, builder_.add(builder_.mul(tile_.local_id(side), axis.run), axis.offset(copy))));
+      read.push_back(stages_[side].read(half, step,
+                                        builder_.add(builder_.mul(tile_.local_id(side), axis.run), axis.offset(copy))));
     }
     const Values& shared = shape_.sides[side].shared;
     for (size_t copy = 0; copy < jam.size(); ++copy) {
@@ -210,12 +229,16 @@ Tiling choose_blocks(const Nest& nest, const FoldShape& shape, PassContext& cont
   Tiling tiling = untiled(shape.dimensions);
   for (size_t a = 0; a < 2; ++a) {
     tiling[a].items = kSide;
-    tiling[a].copies = static_cast<int>(magnitude(nest.count(tiling[a].dimension), kSide, kSide * kMostBlock, nest.root(), context.speculation) / kSide);
+    tiling[a].copies = static_cast<int>(
+        magnitude(nest.count(tiling[a].dimension), kSide, kSide * kMostBlock, nest.root(), context.speculation) /
+        kSide);
   }
   for (int block = tiling[0].copies * tiling[1].copies; block > 1; block /= 2) {
     const bool is_small = block * words <= kMostResultWords && block * size_of(*nest.root()) <= 4 * kMostNodesInAStep &&
                           block * size_of(*shape.loop.node) <= kMostNodesInAStep;
-    if (is_small && has_iterations(nest, int64_t{block} * kItems * context.device.compute_units * 7 / 8, context.speculation)) break;
+    if (is_small &&
+        has_iterations(nest, int64_t{block} * kItems * context.device.compute_units * 7 / 8, context.speculation))
+      break;
     tiling[tiling[0].copies > tiling[1].copies ? 0 : 1].copies /= 2;
   }
   for (size_t a = 0; a < 2; ++a) tiling[a].run = std::min(tiling[a].copies, kRun);
@@ -226,7 +249,7 @@ Tiling choose_blocks(const Nest& nest, const FoldShape& shape, PassContext& cont
 int choose_slab(const FoldShape& shape, const Tiling& tiling, const DeviceTraits& device) {
   const int fewest = kItems / std::min(tiling[0].extent(), tiling[1].extent());
   for (int slab = kMostSlab; slab >= std::max(fewest, kRun); slab /= 2) {
-    if (2 * slab * bytes_per_step(shape, tiling) < device.local_memory_bytes) return slab;
+    if (2 * slab * bytes_per_step(shape, tiling) < local_memory_budget(device)) return slab;
   }
   return 0;
 }
@@ -246,7 +269,8 @@ bool tile_fold(const Nest& nest, const FoldShape& shape, PassContext& context) {
   bool shares_integers = false;
   for (size_t a = 0; a < 2; ++a) {
     Value* count = nest.count(tiling[a].dimension);
-    if (!context.speculation.is_at_least(count, kSide / 2, nest.root())) return decline("the nest is too narrow to tile");
+    if (!context.speculation.is_at_least(count, kSide / 2, nest.root()))
+      return decline("the nest is too narrow to tile");
     clamp_runs[a] = context.speculation.is_multiple(count, kRun) ? kRun : 1;
     shares_integers |= std::ranges::any_of(shape.sides[a].shared, [](const Value* v) { return !is_float(v->type); });
   }

@@ -30,24 +30,32 @@ std::vector<Node*> crosswise_loads(const Nest& nest, const Tiling& tiling, const
 
 void emit(Builder& builder, const Nest& nest, const Tiling& tiling, const Tile& tile, const std::vector<Node*>& loads) {
   const int side = tiling[0].extent();
-  const auto place = [&](size_t copy, size_t axis) { return builder.add(tile.local_id(axis), tiling[axis].offset(tile.step(copy, axis))); };
-  const auto cell = [&](size_t copy, size_t major) { return builder.add(builder.mul(place(copy, major), side + 1), place(copy, 1 - major)); };
+  const auto place = [&](size_t copy, size_t axis) {
+    return builder.add(tile.local_id(axis), tiling[axis].offset(tile.step(copy, axis)));
+  };
+  const auto cell = [&](size_t copy, size_t major) {
+    return builder.add(builder.mul(place(copy, major), side + 1), place(copy, 1 - major));
+  };
   Jam turned(builder, tile.copies());
   tile.bind(turned);
   for (size_t copy = 0; copy < tile.copies(); ++copy) {
-    for (size_t a = 0; a < 2; ++a) turned.map(copy, nest.index(tiling[a].dimension), tile.clamp(a, builder.add(tile.origin(a), place(copy, 1 - a))));
+    for (size_t a = 0; a < 2; ++a)
+      turned.map(copy, nest.index(tiling[a].dimension), tile.clamp(a, builder.add(tile.origin(a), place(copy, 1 - a))));
   }
-  for (Node* node : slice(nest.body().nodes(), {}, [&](const Node* n) { return std::ranges::count(loads, n) != 0; })) turned.emit(*node);
+  for (Node* node : slice(nest.body().nodes(), {}, [&](const Node* n) { return std::ranges::count(loads, n) != 0; }))
+    turned.emit(*node);
   Values buffers;
   for (const Node* load : loads) {
     buffers.push_back(builder.alloc(cell_of(load->result()->type), Space::Local, builder.i32(side * (side + 1))));
-    for (size_t copy = 0; copy < tile.copies(); ++copy) builder.store(buffers.back(), cell(copy, 1), turned.lookup(copy, load->result()));
+    for (size_t copy = 0; copy < tile.copies(); ++copy)
+      builder.store(buffers.back(), cell(copy, 1), turned.lookup(copy, load->result()));
   }
   builder.node(Op::Barrier);
   Jam jam(builder, tile.copies());
   tile.bind(jam);
   for (size_t i = 0; i < loads.size(); ++i) {
-    for (size_t copy = 0; copy < tile.copies(); ++copy) jam.map(copy, loads[i]->result(), builder.load(buffers[i], cell(copy, 0)));
+    for (size_t copy = 0; copy < tile.copies(); ++copy)
+      jam.map(copy, loads[i]->result(), builder.load(buffers[i], cell(copy, 0)));
   }
   builder.if_else(
       tile.is_wholly_inside(), [&] { return Jam(jam).emit_body(nest.body()); },
@@ -58,8 +66,10 @@ bool tile_transpose(const Nest& nest, Tiling tiling, const std::vector<Node*>& l
   int bytes = 0;
   for (const Node* load : loads) bytes += size_of(cell_of(load->result()->type));
   const auto suits = [&](int side) {
-    const auto is_long = [&](size_t a) { return context.speculation.is_at_least(nest.count(tiling[a].dimension), side, nest.root()); };
-    return side * (side + 1) * bytes <= context.device.local_memory_bytes * 3 / 4 && is_long(0) && is_long(1);
+    const auto is_long = [&](size_t a) {
+      return context.speculation.is_at_least(nest.count(tiling[a].dimension), side, nest.root());
+    };
+    return side * (side + 1) * bytes <= local_memory_budget(context.device) * 3 / 4 && is_long(0) && is_long(1);
   };
   const bool is_large = size_of(*nest.root()) <= kMostNodes && suits(kLargeTile) &&
                         has_iterations(nest, 16 * items_to_fill(context.device), context.speculation);

@@ -18,6 +18,8 @@ int preferred_group_size(const DeviceTraits& device) {
   return static_cast<int>(std::bit_floor<unsigned>(std::min({256, device.max_group_size, device.max_group_extent[0]})));
 }
 
+int local_memory_budget(const DeviceTraits& device) { return std::min(device.local_memory_bytes, 48 * 1024); }
+
 int64_t items_to_fill(const DeviceTraits& device) { return int64_t{1024} * device.compute_units; }
 
 bool fits(const Nest& nest, const Tiling& tiling, PassContext& context) {
