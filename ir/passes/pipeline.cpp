@@ -10,6 +10,7 @@
 #include "ir/passes/forward_memory.h"
 #include "ir/passes/fuse_loops.h"
 #include "ir/passes/hoist_invariants.h"
+#include "ir/passes/interchange_loops.h"
 #include "ir/passes/mapping/coarsen_loops.h"
 #include "ir/passes/mapping/combine_accesses.h"
 #include "ir/passes/mapping/divide_by_invariants.h"
@@ -68,7 +69,9 @@ constexpr Step kPipeline[] = {
     {"parallelize", parallelize},
     {"summarize", summarize},
     {"fuse-loops", fuse_loops, Need::Optional},
+    {"interchange-loops", interchange_loops, Need::Optional},
     {"hoist-invariants", hoist_invariants},
+    {"promote-certain-locations", promote_certain_locations, Need::Optional},
     {"unroll", unroll, Need::Optional},
     {"forward-memory", forward_memory},
     {"hoist-invariants", hoist_invariants},

@@ -91,14 +91,15 @@ bool fixed_guards_hold(Node* loop, Speculation& speculation) {
 
 /// When to store after the loop, or null if that cannot be told. Another thread may own the location unless this one
 /// is sure to have written it; serial code has no others.
-Value* when_to_store(Node* loop, const std::vector<Node*>& accesses, Speculation& speculation) {
+Value* when_to_store(Node* loop, const std::vector<Node*>& accesses, bool has_guards, Speculation& speculation) {
   if (std::ranges::count(accesses, Op::Store, &Node::op) == 0) return nullptr;
   Builder builder(loop);
-  if (!runs_on_device(loop) || accesses[0]->operand(0)->buffer.space == Space::Private) return builder.boolean(true);
+  const bool is_alone = !runs_on_device(loop) || accesses[0]->operand(0)->buffer.space == Space::Private;
+  if (has_guards && is_alone) return builder.boolean(true);
   const auto always_stores = [&](const Node* access) { return access->op == Op::Store && access->owner() == loop; };
   if (std::ranges::none_of(accesses, always_stores)) return nullptr;
-  const bool runs = speculation.compares(Op::Lt, loop->operand(0), loop->operand(1), loop);
-  return runs ? builder.boolean(true) : builder.lt(loop->operand(0), loop->operand(1));
+  if (speculation.compares(Op::Lt, loop->operand(0), loop->operand(1), loop)) return builder.boolean(true);
+  return has_guards ? builder.lt(loop->operand(0), loop->operand(1)) : nullptr;
 }
 
 /// Two iterations that store the same value do not depend on each other.
@@ -109,7 +110,7 @@ bool only_stores_one_value(const Node& loop, const std::vector<Node*>& accesses)
   });
 }
 
-bool promote_in(Node* loop, Speculation& speculation) {
+bool promote_in(Node* loop, bool has_guards, Speculation& speculation) {
   const Effects effects = effects_of(*loop);
   if (effects.synchronizes || escapes(*loop) || contains(*loop, Op::Call)) return false;
   const bool holds_parallel =
@@ -120,7 +121,7 @@ bool promote_in(Node* loop, Speculation& speculation) {
     for (const auto& [distance, accesses] : fixed_locations(*loop, buffer)) {
       if ((holds_parallel || loop->attributes.loop != LoopKind::Sequential) && only_stores_one_value(*loop, accesses))
         continue;
-      Value* stores = when_to_store(loop, accesses, speculation);
+      Value* stores = when_to_store(loop, accesses, has_guards, speculation);
       if (stores == nullptr) continue;
       if (!fixed_guards_hold(loop, speculation)) return changed;
       Promoter(loop, accesses).run(buffer, accesses[0]->operand(1), stores);
@@ -133,14 +134,23 @@ bool promote_in(Node* loop, Speculation& speculation) {
 
 bool is_decided(const Node* node) { return node->op == Op::Grid || node->attributes.loop >= LoopKind::Parallel; }
 
+bool promote_all(const Function& function, bool has_guards, Speculation& speculation) {
+  bool changed = false;
+  for (Node* loop : collect(function.body(), Op::For)) {
+    if (!is_decided(loop) && collect_if(*loop, is_decided).empty())
+      changed |= promote_in(loop, has_guards, speculation);
+  }
+  return changed;
+}
+
 }  // namespace
 
 bool promote_locations(Function& function, PassContext& context) {
-  bool changed = false;
-  for (Node* loop : collect(function.body(), Op::For)) {
-    if (!is_decided(loop) && collect_if(*loop, is_decided).empty()) changed |= promote_in(loop, context.speculation);
-  }
-  return changed;
+  return promote_all(function, true, context.speculation);
+}
+
+bool promote_certain_locations(Function& function, PassContext& context) {
+  return promote_all(function, false, context.speculation);
 }
 
 }  // namespace landspout::ir

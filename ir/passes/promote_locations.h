@@ -10,4 +10,7 @@ namespace landspout::ir {
 /// iteration reaches it. So this runs before remove_checks(), while the guards still name the lengths.
 bool promote_locations(Function& function, PassContext& context);
 
+/// The same for after remove_checks(): only locations that a loop which surely runs stores to in every iteration.
+bool promote_certain_locations(Function& function, PassContext& context);
+
 }  // namespace landspout::ir
