@@ -20,11 +20,12 @@ constexpr int kMostWork = 24000;
 class Generator {
  public:
   explicit Generator(unsigned seed) : random_(seed) {
+    const bool is_flat = chance(3);  // No inner loops, and enough iterations for blocks.
     do {
       n_ = pick({1, 2, 7, 16, 33, 64, 130, 1500, 9000});
       m_ = pick({1, 1, 1, 3, 16, 20, 37, 64, 132, 260});
-      d_ = pick({1, 1, 3, 17, 32, 41, 132, 300});
-    } while (n_ * m_ * d_ > kMostWork);
+      d_ = is_flat ? 1 : pick({1, 3, 17, 32, 41, 132, 300});
+    } while (n_ * m_ * d_ > kMostWork || (is_flat && n_ * m_ < kMostWork / 6));
     length_ = (n_ + 2) * (m_ + 2) + (n_ * m_ + n_ + m_ + 4) * (d_ + 2) + 128;
   }
 
