@@ -1,0 +1,1 @@
+landspout_layer(frontend USES classfile ir)

@@ -1,0 +1,93 @@
+// A loop's body is built for a guess at what the loop carries, and built again whenever the guess proves too small.
+// The guess starts from the locals that the loop assigns and the fields that it changed last time, so that most loops
+// are built once, however deep they nest. A loop that keeps making new references is unrolled, if it ends by itself.
+#include "frontend/bytecode/walker.h"
+
+namespace landspout::frontend {
+namespace {
+
+constexpr int kMaxGuesses = 20;
+constexpr int kMaxUnrolledIterations = 256;
+
+}  // namespace
+
+int Walker::walk_loop(int header) {
+  move_to(frame().plan->steps[block_at(header).first_step]);
+  const int exit = block_at(header).loop->exit;
+  const Site loop = site();
+  if (unrolled_loops_.contains(loop) || !build_loop(header)) {
+    unrolled_loops_.insert(loop);
+    unroll_loop(header);
+  }
+  return jump(exit);
+}
+
+bool Walker::build_loop(int header) {
+  Shape::FieldSet& changed_fields = loop_fields_[site()];
+  const State entry = state;
+  const ir::Builder before = builder;
+  Shape shape;
+  Shape::Matching matching;
+  shape.widen(entry, nullptr, matching);
+  shape.expect_changes(block_at(header).loop->assigned, changed_fields);
+  for (int guess = 0; guess < kMaxGuesses; ++guess) {
+    const LoopOutcome outcome = try_loop(header, shape, entry, matching);
+    if (outcome == LoopOutcome::Built) return true;
+    shape.add_varying_fields(changed_fields);
+    builder = before;
+    is_live_ = true;
+    if (outcome == LoopOutcome::CannotCarry) break;
+  }
+  state = entry;
+  return false;
+}
+
+Walker::LoopOutcome Walker::try_loop(int header, Shape& shape, const State& entry,
+                                     const Shape::Matching& entry_matching) {
+  spend(shape.size());
+  ir::Node* loop = builder.node(ir::Op::Loop, shape.values_in(builder, entry, entry_matching));
+  ir::Region& body = loop->add_region();
+  state = shape.instantiate([&](ir::Type type) { return body.add_argument(type); });
+  const LoopPlan& plan = *block_at(header).loop;
+  if (plan.is_parallel) loop->attributes.loop = ir::LoopKind::Annotated;
+  open_label(plan.exit);
+  builder.move_to_end(body);
+  walk_iteration(header);
+  if (is_live_) {
+    Shape::Matching matching;
+    if (shape.widen(state, loop, matching)) {
+      const bool is_stuck = shape.has_alternative(
+          [&](const Slot& slot) { return slot.is(Slot::Kind::Opaque) && !policy_.can_carry(slot, *loop); });
+      labels_.pop_back();
+      loop->erase();
+      return is_stuck ? LoopOutcome::CannotCarry : LoopOutcome::Grew;
+    }
+    builder.yield(shape.values_in(builder, state, matching));
+    go_nowhere();
+  }
+  close_label(loop);
+  return LoopOutcome::Built;
+}
+
+void Walker::walk_iteration(int header) {
+  open_label(header);
+  walk(walk_body(header));
+  close_label();
+}
+
+void Walker::unroll_loop(int header) {
+  const LoopPlan& plan = *block_at(header).loop;
+  const ir::PositionRef position = builder.position;
+  open_label(plan.exit);
+  for (int iteration = 0; is_live_; ++iteration) {
+    if (plan.is_parallel || iteration > kMaxUnrolledIterations) {
+      builder.position = position;
+      refuse("growing-data", "each iteration of this loop keeps a new object, string or array, and a kernel has no heap",
+             "make the arrays once, before the loop, and keep indexes in place of links");
+    }
+    walk_iteration(header);
+  }
+  close_label();
+}
+
+}  // namespace landspout::frontend

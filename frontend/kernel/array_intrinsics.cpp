@@ -1,0 +1,148 @@
+// The JDK's native and bulk operations on arrays.
+#include "frontend/kernel/allocation.h"
+#include "frontend/kernel/arrays.h"
+#include "frontend/kernel/exceptions.h"
+#include "frontend/kernel/intrinsics.h"
+#include "frontend/kernel/native_arrays.h"
+
+namespace landspout::frontend {
+namespace {
+
+using ir::Op;
+
+void check_index_call(Context& context, const Call& call) {
+  ir::Value* length = context.builder.max(call.value(1), context.builder.i32(0));
+  if (check_index(context, call.value(0), length, "java/lang/IndexOutOfBoundsException")) call.give(call.argument(0));
+}
+
+void check_string_index(Context& context, const Call& call) {
+  if (check_index(context, call.value(0), call.value(1), "java/lang/StringIndexOutOfBoundsException")) call.give({});
+}
+
+struct Range {
+  Slot array;
+  ir::Value* first;
+};
+
+/// Copies between virtual arrays, or a few numbers, with constant indexes. Reads everything before it writes.
+bool copy_unrolled(Context& context, const Range& from, const Range& to, ir::Value* count, ir::Element element) {
+  const auto is_fixed = [&](const Range& range) { return range.array.is(Slot::Kind::Virtual) && range.first->is_constant(); };
+  const bool has_references = element == ir::Element::Ref;
+  if (!count->is_constant() || !(has_references ? is_fixed(from) && is_fixed(to) : is_fixed(from) || is_fixed(to))) {
+    return false;
+  }
+  ir::Builder& builder = context.builder;
+  std::vector<Slot> values;
+  for (int i = 0; i < count->bits; ++i) {
+    values.push_back(has_references ? context.object(from.array).fields[from.first->bits + i]
+                                    : Slot::of(load_element(context, from.array, builder.add(from.first, i), element)));
+  }
+  for (int i = 0; i < count->bits; ++i) {
+    if (has_references) {
+      context.walker.state.edit(to.array).fields[to.first->bits + i] = values[i];
+    } else {
+      store_element(context, to.array, builder.add(to.first, i), element, values[i].value);
+    }
+  }
+  return true;
+}
+
+/// Sets each element of a virtual array that lies in the range.
+void copy_into_values(Context& context, const Range& from, const Range& to, ir::Value* count, ir::Element element) {
+  ir::Builder& builder = context.builder;
+  ask_for_buffer(context, to.array);
+  std::vector<Slot> values = context.object(to.array).fields;
+  for (int i = 0; Slot& value : values) {
+    ir::Value* offset = builder.sub(builder.i32(i++), to.first);
+    const auto load = [&] { return ir::Values{load_element(context, from.array, builder.add(from.first, offset), element)}; };
+    value.value = builder.if_else(builder.op(Op::ULt, {offset, count}), load, [&] { return ir::Values{value.value}; })[0];
+  }
+  context.walker.state.edit(to.array).fields = std::move(values);
+}
+
+void copy(Context& context, const Range& from, const Range& to, ir::Value* count) {
+  ir::Builder& builder = context.builder;
+  const ir::Element element = element_in(context.class_of(from.array));
+  if (count->is_constant(0) || length_of(context, from.array)->is_constant(0)) return;
+  if (copy_unrolled(context, from, to, count, element)) return;
+  if (element == ir::Element::Ref) context.refuse("object-array", "it copies an array of objects", "copy it in a loop");
+  if (to.array.is(Slot::Kind::Virtual)) return copy_into_values(context, from, to, count, element);
+  // Two of the host's paths may lead to one array, so the direction always has to suit an overlap.
+  const bool may_overlap = from.array.is(Slot::Kind::Opaque) &&
+                           context.referent(from.array).buffer == context.referent(to.array).buffer;
+  ir::Value* is_backwards = may_overlap ? builder.lt(from.first, to.first) : builder.boolean(false);
+  builder.for_each(builder.i32(0), count, [&](ir::Value* step) {
+    ir::Value* i = builder.select(is_backwards, builder.sub(builder.add(count, -1), step), step);
+    ir::Value* value = load_element(context, from.array, builder.add(from.first, i), element);
+    store_element(context, to.array, builder.add(to.first, i), element, value);
+  });
+}
+
+bool check_range(Context& context, const Range& range, ir::Value* count, const std::string& role) {
+  ir::Builder& builder = context.builder;
+  ir::Value* length = length_of(context, range.array);
+  const std::string type = classfile::source_name(context.class_of(range.array).name.substr(1));
+  const auto check = [&](ir::Value* condition, const std::string& what, ir::Value* index) {
+    return raise(context, {condition, ir::Reason::Bounds, "java/lang/ArrayIndexOutOfBoundsException",
+                           "arraycopy: " + what + " index {} out of bounds for " + type + "[{}]", {index, length}});
+  };
+  return check(builder.le(builder.i32(0), range.first), role, range.first) &&
+         check(builder.le(count, builder.sub(length, range.first)), "last " + role, builder.add(range.first, count));
+}
+
+void arraycopy(Context& context, const Call& call) {
+  ir::Builder& builder = context.builder;
+  const Range from{call.argument(0), call.value(1)};
+  const Range to{call.argument(2), call.value(3)};
+  ir::Value* count = call.value(4);
+  const bool has_both = !from.array.is(Slot::Kind::Null) && !to.array.is(Slot::Kind::Null);
+  if (!raise(context, {builder.boolean(has_both), ir::Reason::Null, "java/lang/NullPointerException"})) return;
+  const Class& type = context.class_of(from.array);
+  if (!is_array(type) || !is_subtype(type, context.class_of(to.array)) || !is_array(context.class_of(to.array))) {
+    context.refuse("array-copy", "System.arraycopy is given arrays of different types", "copy them in a loop");
+  }
+  if (raise(context, {builder.le(builder.i32(0), count), ir::Reason::Bounds, "java/lang/ArrayIndexOutOfBoundsException",
+                      "arraycopy: length {} is negative", {count}}) &&
+      check_range(context, from, count, "source") && check_range(context, to, count, "destination")) {
+    copy(context, from, to, count);
+    call.give({});
+  }
+}
+
+void clone(Context& context, const Call& call) {
+  const Slot original = call.argument(0);
+  const Class& type = context.class_of(original);
+  const bool holds_numbers = is_array(type) && type.component == nullptr;
+  if (holds_numbers) {
+    ir::Value* length = length_of(context, original);
+    const Slot made = new_array(context, type, {&length, 1});
+    copy(context, {original, context.builder.i32(0)}, {made, context.builder.i32(0)}, length);
+    return call.give(made);
+  }
+  // A kernel cannot change the host's arrays of references, so a copy, such as an enum's values(), stays equal.
+  if (is_array(type) && !original.is(Slot::Kind::Virtual)) return call.give(original);
+  if (!original.is(Slot::Kind::Virtual) || (!is_array(type) && !is_subtype(type, context.find("java/lang/Cloneable")))) {
+    context.refuse("clone", "it clones an object of the host", "make the copy with a constructor");
+  }
+  call.give(context.walker.add_object(type, context.object(original).fields, context.object(original).tag));
+}
+
+void fill(Context& context, const Call& call) {
+  const Slot array = call.argument(0);
+  if (!array.is(Slot::Kind::Virtual) || call.count != 2) return context.walker.inline_call(call.method);
+  std::ranges::fill(context.walker.state.edit(array).fields, call.argument(1));
+  call.give({});
+}
+
+}  // namespace
+
+void add_array_intrinsics(Intrinsics& table) {
+  add_native_array_intrinsics(table);
+  table["java/util/Objects.checkIndex(II)"] = check_index_call;
+  table["java/lang/String.checkIndex(II)"] = check_string_index;
+  table["java/lang/System.arraycopy"] = arraycopy;
+  table["java/lang/Object.clone"] = clone;
+  table["java/util/Arrays.fill"] = fill;
+}
+
+}  // namespace landspout::frontend

@@ -1,0 +1,48 @@
+#include "frontend/kernel/boxes.h"
+
+#include <algorithm>
+
+#include "frontend/kernel/fields.h"
+
+namespace landspout::frontend {
+namespace {
+
+struct BoxClass {
+  char descriptor;
+  std::string_view name;
+};
+
+constexpr BoxClass kBoxes[] = {{'Z', "java/lang/Boolean"}, {'B', "java/lang/Byte"},    {'C', "java/lang/Character"},
+                               {'S', "java/lang/Short"},   {'I', "java/lang/Integer"}, {'J', "java/lang/Long"},
+                               {'F', "java/lang/Float"},   {'D', "java/lang/Double"}};
+
+void value_of(Context& context, const Call& call) {
+  call.give(box(context, call.value(0), call.type.parameters.front().front()));
+}
+
+}  // namespace
+
+bool is_box(const Class& type) { return std::ranges::count(kBoxes, type.name, &BoxClass::name) != 0; }
+
+Slot box(Context& context, ir::Value* value, char descriptor, int tag) {
+  const Class& type = context.find(std::ranges::find(kBoxes, descriptor, &BoxClass::descriptor)->name);
+  return context.walker.add_object(type, {Slot::of(value)}, tag);
+}
+
+ir::Value* is_same_box(Context& context, const Slot& a, const Slot& b) {
+  ir::Builder& builder = context.builder;
+  ir::Value* value = read_field(context, a, "value").value;
+  if (is_float(value->type)) return builder.boolean(false);
+  ir::Value* is_equal = builder.eq(value, read_field(context, b, "value").value);
+  const auto is_by_value = [&](const Slot& slot) {
+    return slot.is(Slot::Kind::Virtual) && context.object(slot).tag == kComparedByValue;
+  };
+  if (is_by_value(a) || is_by_value(b)) return is_equal;
+  return builder.both(is_equal, builder.op(ir::Op::ULt, {builder.add(value, 128), builder.constant(value->type, 256)}));
+}
+
+void add_box_intrinsics(Intrinsics& table) {
+  for (const BoxClass& type : kBoxes) table[std::string(type.name) + ".valueOf(" + type.descriptor + ")"] = value_of;
+}
+
+}  // namespace landspout::frontend

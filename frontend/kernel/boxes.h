@@ -1,0 +1,18 @@
+// Integer and its kin. A box that a task makes is a virtual object.
+#pragma once
+#include "frontend/kernel/intrinsics.h"
+
+namespace landspout::frontend {
+
+/// Tags a box that stands for a KernelContext's field, which `==` compares by value.
+constexpr int kComparedByValue = 1;
+
+bool is_box(const Class& type);
+/// Boxes a primitive of this descriptor.
+Slot box(Context& context, ir::Value* value, char descriptor, int tag = 0);
+/// A Bool: whether two boxes of one class, which are not known to be one object, are so through `valueOf`'s cache.
+ir::Value* is_same_box(Context& context, const Slot& a, const Slot& b);
+
+void add_box_intrinsics(Intrinsics& table);
+
+}  // namespace landspout::frontend

@@ -1,0 +1,135 @@
+#include "frontend/kernel/exceptions.h"
+
+#include <algorithm>
+
+#include "frontend/kernel/fields.h"
+#include "frontend/kernel/strings.h"
+
+namespace landspout::frontend {
+namespace {
+
+struct Catcher {
+  size_t frame;
+  int block;
+};
+
+std::span<const BasicBlock::Handler> handlers_of(const Frame& frame) {
+  if (frame.plan == nullptr) return {};
+  return frame.plan->blocks[frame.step->block].handlers;
+}
+
+std::optional<Catcher> find_catcher(Context& context, const Class& thrown) {
+  const std::vector<Frame>& frames = context.walker.state.frames;
+  for (size_t i = frames.size(); i-- > 0;) {
+    const Method& method = frames[i].method;
+    for (const BasicBlock::Handler& handler : handlers_of(frames[i])) {
+      if (handler.catch_type == 0 ||
+          is_subtype(thrown, context.classes.find(*method.owner, method.file->pool.class_name(handler.catch_type)))) {
+        return Catcher{i, handler.block};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+const DeclaredField& message_field(Context& context) {
+  return context.classes.field(context.find(kThrowable), "detailMessage");
+}
+
+void add_guard(Context& context, const Check& check) {
+  context.builder.guard(check.condition, check.reason, classfile::dotted_name(check.exception), check.message,
+                        check.details);
+  if (check.condition->is_constant(0)) context.walker.stop();
+}
+
+void throw_object(Context& context, const Slot& exception) {
+  Walker& walker = context.walker;
+  const Class& type = context.class_of(exception);
+  if (const auto catcher = find_catcher(context, type)) return walker.unwind(catcher->frame, catcher->block, exception);
+  Check check{context.builder.boolean(false), ir::Reason::Throw, type.name};
+  if (!exception.is(Slot::Kind::Virtual)) return add_guard(context, check);
+  const Origin& origin = context.origins[context.object(exception).tag];
+  check.reason = origin.reason;
+  walker.push(read_field(context, exception, message_field(context)));
+  walker.split(0, [&] {
+    if (walker.peek().is(Slot::Kind::Virtual)) {
+      const VirtualObject& message = context.object(walker.peek());
+      check.message = context.texts[message.tag].pattern;
+      for (const Slot& detail : message.fields) check.details.push_back(detail.value);
+    }
+    context.builder.position = origin.position;
+    add_guard(context, check);
+    check.message.clear();
+    check.details.clear();
+  });
+}
+
+/// The class of the first exception that is made on a way from `block`.
+const Class* made_exception(Context& context, const BasicBlock* block) {
+  const MethodPlan& plan = *context.walker.frame().plan;
+  for (;; block = &plan.blocks[block->successors.front()]) {
+    for (int i = block->first_step; i <= block->last_step; ++i) {
+      if (plan.steps[i].opcode != classfile::Opcode::New) continue;
+      const Class& type = context.find(context.walker.pool().class_name(plan.steps[i].operand));
+      if (extends(type, kThrowable)) return &type;
+    }
+    if (block->successors.empty()) return nullptr;
+  }
+}
+
+}  // namespace
+
+bool has_handlers(const Context& context) {
+  return std::ranges::any_of(context.walker.state.frames, [](const Frame& frame) { return !handlers_of(frame).empty(); });
+}
+
+Slot new_exception(Context& context, const Class& type, ir::Reason reason) {
+  return context.new_object(type, context.origins.add({context.walker.site(), reason}, {context.builder.position, reason}));
+}
+
+bool raise(Context& context, const Check& check) {
+  Walker& walker = context.walker;
+  if (!walker.is_live() || check.condition->is_constant(1)) return walker.is_live();
+  const auto catcher = has_handlers(context) ? find_catcher(context, context.find(check.exception)) : std::nullopt;
+  if (!catcher) {
+    add_guard(context, check);
+    return walker.is_live();
+  }
+  walker.branch(context.builder.negate(check.condition), [&] {
+    const Slot exception = new_exception(context, context.find(check.exception), check.reason);
+    if (!check.message.empty()) {
+      const Text text{check.message, std::string(check.details.size(), 'I')};
+      write_field(context, exception, message_field(context), new_string(context, text, check.details));
+    }
+    walker.unwind(catcher->frame, catcher->block, exception);
+  });
+  return walker.is_live();
+}
+
+void with_object(Context& context, size_t depth, const std::function<void(const Slot&)>& action) {
+  context.walker.split(depth, [&] {
+    const Slot object = context.walker.peek(depth);
+    if (!object.is(Slot::Kind::Null)) return action(object);
+    raise(context, {context.builder.boolean(false), ir::Reason::Null, "java/lang/NullPointerException"});
+  });
+}
+
+void throw_exception(Context& context) {
+  with_object(context, 0, [&](const Slot& exception) { throw_object(context, exception); });
+}
+
+void walk_throwing(Context& context, const BasicBlock& block, const std::function<void()>& walk) {
+  const Class* type = has_handlers(context) ? nullptr : made_exception(context, &block);
+  const int outer_depth = context.throwing_depth++;
+  try {
+    context.walker.attempt(walk);
+  } catch (const ir::Unsupported&) {
+    context.throwing_depth = outer_depth;
+    if (type == nullptr || context.walker.is_exhausted()) throw;
+    context.walker.move_to(context.walker.frame().plan->steps[block.first_step]);
+    add_guard(context, {context.builder.boolean(false), ir::Reason::Throw, type->name});
+  }
+  context.throwing_depth = outer_depth;
+}
+
+}  // namespace landspout::frontend

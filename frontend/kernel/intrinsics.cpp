@@ -1,0 +1,47 @@
+#include "frontend/kernel/intrinsics.h"
+
+#include "frontend/kernel/boxes.h"
+#include "frontend/kernel/strings.h"
+#include "frontend/kernel/work_items.h"
+
+namespace landspout::frontend {
+namespace {
+
+Intrinsics make_table() {
+  Intrinsics table;
+  add_math_intrinsics(table);
+  add_array_intrinsics(table);
+  add_atomic_intrinsics(table);
+  add_box_intrinsics(table);
+  add_string_intrinsics(table);
+  add_work_item_intrinsics(table);
+  table["java/lang/Object.getClass"] = [](Context& context, const Call& call) {
+    call.give(context.class_object(context.class_of(call.argument(0))));
+  };
+  return table;
+}
+
+}  // namespace
+
+bool run_intrinsic(Context& context, const Method& method) {
+  static const Intrinsics kTable = make_table();
+  if (!is_library(*method.owner)) return false;
+  const std::string name = method.owner->name + "." + method.info->name;
+  const std::string& descriptor = method.info->descriptor;
+  auto found = kTable.find(name + descriptor.substr(0, descriptor.find(')') + 1));
+  if (found == kTable.end()) found = kTable.find(name);
+  if (found == kTable.end()) return false;
+  Call call{context.walker, method, classfile::parse_method_descriptor(descriptor), argument_count(method)};
+  split_arguments(context.walker, call.count, [&] { found->second(context, call); });
+  return true;
+}
+
+void split_arguments(Walker& walker, size_t count, const Walker::Action& action) {
+  while (count > 0 && !walker.peek(count - 1).is(Slot::Kind::Choice)) --count;
+  if (count == 0) return action();
+  walker.split(count - 1, [&] { split_arguments(walker, count - 1, action); });
+}
+
+void do_nothing(Context& /*context*/, const Call& call) { call.give({}); }
+
+}  // namespace landspout::frontend
