@@ -82,6 +82,7 @@ struct LibraryCall {
   std::string library;
   std::string function;
   std::vector<LibraryArgument> arguments;
+  int math_mode = 0;  ///< Of a CuBlasOptions.
 };
 
 /// A loaded kernel. Any number of queues and threads may launch it at once.

@@ -9,3 +9,11 @@ if(LANDSPOUT_POCL_ICD)
     ZE_ENABLE_VALIDATION_LAYER=1
     ZE_ENABLE_PARAMETER_VALIDATION=1)
 endif()
+
+# Runs a test's OpenCL kernels in Oclgrind, and fails it if they race or leave their arrays.
+find_library(LANDSPOUT_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+function(landspout_check_races test)
+  set_tests_properties(${test} PROPERTIES
+    ENVIRONMENT "OCL_ICD_VENDORS=${LANDSPOUT_OCLGRIND_ICD};OCLGRIND_DATA_RACES=1"
+    FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write|memory)|divergence|SKIPPED")
+endfunction()

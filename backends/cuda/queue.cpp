@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "backends/cuda/kernel.h"
+#include "backends/cuda/libraries/library.h"
 #include "backends/cuda/pins.h"
 
 namespace landspout::backends::cuda {
@@ -62,6 +63,8 @@ class CudaQueue : public Queue {
     has_printed_ |= ours.prints();
   }
 
+  void call(const LibraryCall& call) override { libraries_.call(call); }
+
   void finish() override {
     context_.enter().cuStreamSynchronize(stream_.get());
     if (std::exchange(has_printed_, false)) std::fflush(stdout);
@@ -100,7 +103,9 @@ class CudaQueue : public Queue {
     context_.enter();
     const Staging::Start start_piece = [&](std::byte* slot, size_t offset, size_t count) -> Staging::Wait {
       start(slot, device + offset, count);
-      return [event = std::shared_ptr<OpaqueEvent>(recorded_event(kUntimedEvent))] { api().cuEventSynchronize(event.get()); };
+      return [event = std::shared_ptr<OpaqueEvent>(recorded_event(kUntimedEvent))] {
+        api().cuEventSynchronize(event.get());
+      };
     };
     while (bytes > 0) {
       const Stretch stretch = first_stretch(host, bytes);
@@ -127,6 +132,7 @@ class CudaQueue : public Queue {
 
   Context& context_;
   Owned<StreamHandle> stream_;
+  Libraries libraries_{context_, stream_.get()};
   bool has_printed_ = false;
 };
 

@@ -14,9 +14,8 @@ if(LANDSPOUT_CUDA_HEADERS)
   target_include_directories(backend_tests SYSTEM PRIVATE ${LANDSPOUT_CUDA_HEADERS})
 endif()
 
-find_program(LANDSPOUT_OCLGRIND oclgrind)
-if(LANDSPOUT_OCLGRIND)
+if(LANDSPOUT_OCLGRIND_ICD)
   add_test(NAME opencl_races WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND ${LANDSPOUT_OCLGRIND} --data-races $<TARGET_FILE:backend_tests> --gtest_filter=*Kernel*OpenCl*)
-  set_tests_properties(opencl_races PROPERTIES FAIL_REGULAR_EXPRESSION "data race|Invalid (read|write)|divergence")
+    COMMAND backend_tests --gtest_filter=Kernels.Written*/OpenCl:Arithmetic.Floats*/OpenCl)
+  landspout_check_races(opencl_races)
 endif()
