@@ -6,6 +6,7 @@
 
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/classes/loader.h"
+#include "vm/jvm/classes/verify.h"
 #include "vm/jvm/jni/native_call.h"
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/backtrace.h"

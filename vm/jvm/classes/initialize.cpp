@@ -7,6 +7,7 @@
 
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/resolve.h"
+#include "vm/jvm/classes/verify.h"
 #include "vm/jvm/heap/heap.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/runtime/exceptions.h"
@@ -23,7 +24,6 @@ constinit KnownMethod wrap_initializer_error{kInitializerError, "<init>", "(Ljav
 
 std::mutex mutex;
 std::condition_variable finished;
-bool is_verification_enabled = true;
 
 /// Waits for any other thread that is at it, and returns whether this one has to initialize the class.
 bool claim(Class& klass) {
@@ -89,14 +89,5 @@ void run_initialization(Class& klass) {
   finish(klass, ClassState::Failed);
   raise(is_instance(thrown, *error_class) ? thrown : wrap_initializer_error.construct(thrown));
 }
-
-void verify(Class& klass) {
-  if (klass.is_verified || !is_verification_enabled) return;
-  verify(*klass.super);
-  for (Class* interface : klass.interfaces) verify(*interface);
-  klass.is_verified = true;
-}
-
-void set_verification_enabled(bool enabled) { is_verification_enabled = enabled; }
 
 }  // namespace landspout::jvm

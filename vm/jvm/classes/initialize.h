@@ -1,4 +1,4 @@
-// Verifies and initializes classes (JVMS 5.4 and 5.5).
+// Initializes classes (JVMS 5.5), after verifying them.
 #pragma once
 
 #include "vm/jvm/classes/class.h"
@@ -12,10 +12,5 @@ inline Class& initialize(Class& klass) {
   if (!klass.is_initialized()) run_initialization(klass);
   return klass;
 }
-
-/// Raises VerifyError. Covers the supertypes too.
-void verify(Class& klass);
-
-void set_verification_enabled(bool enabled);
 
 }  // namespace landspout::jvm

@@ -36,6 +36,11 @@ inline void store_value(BasicType type, Object* base, int64_t offset, Slot value
   with_storage_type(type, [&]<typename T>(T) { field_at<T>(base, offset) = from_slot<T>(value); });
 }
 
+/// A value of that type from a register, whose other bits C leaves undefined.
+inline Slot normalize(BasicType type, Slot bits) {
+  return with_storage_type(type, [&]<typename T>(T) { return to_slot(from_slot<T>(bits)); });
+}
+
 /// One indivisible access. A volatile store is sequentially consistent; on x86-64 every load then is.
 template <typename T>
 T atomic_load(T& place) {

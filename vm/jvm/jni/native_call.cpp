@@ -102,7 +102,7 @@ Slot call_function(Thread& thread, const Slot* args, Method& method) {
   ffi_call(&signature.interface, reinterpret_cast<void (*)()>(method.native_code.load()), &result, pointers);
   if (thread.exception || method.result == BasicType::Void) return 0;
   if (method.result == BasicType::Reference) return to_slot(object_of(from_slot<jobject>(result)));
-  return with_storage_type(method.result, [&]<typename T>(T) { return to_slot(from_slot<T>(result)); });
+  return normalize(method.result, result);
 }
 
 }  // namespace

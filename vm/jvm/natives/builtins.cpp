@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "vm/jvm/classes/loader.h"
+#include "vm/jvm/natives/native_arrays.h"
 
 namespace landspout::jvm {
 namespace {
@@ -29,7 +30,7 @@ void bind(Class& klass, const Builtin& builtin) {
     method.native_code = builtin.function;
     method.set_code(builtin.entry);
   }
-  if (!is_bound && klass.loader->is_boot()) fatal("the JDK has no method " + klass.name + '.' + builtin.name);
+  if (!is_bound) fatal("the JDK has no method " + klass.name + '.' + builtin.name);
 }
 
 }  // namespace
@@ -45,8 +46,9 @@ Builtins& Builtins::ignore(std::initializer_list<const char*> names) {
 }
 
 void bind_builtins(Class& klass) {
+  if (!klass.loader->is_boot()) return bind_native_array_intrinsics(klass);
   const auto found = builtins.find(klass.name);
-  if (found == builtins.end() || !klass.loader->is_boot()) return;
+  if (found == builtins.end()) return;
   for (const Builtin& builtin : found->second) bind(klass, builtin);
 }
 
@@ -54,6 +56,7 @@ void add_all_builtins() {
   add_array_builtins();
   add_class_builtins();
   add_class_loader_builtins();
+  add_foreign_builtins();
   add_intrinsics();
   add_member_name_builtins();
   add_object_builtins();

@@ -93,6 +93,7 @@ class Builtins {
 void add_array_builtins();
 void add_class_builtins();
 void add_class_loader_builtins();
+void add_foreign_builtins();
 void add_intrinsics();
 void add_member_name_builtins();
 void add_object_builtins();

@@ -87,6 +87,12 @@ Object* permitted_subclasses(Class& self) {
                                         : nullptr;
 }
 
+/// A primitive type has no class file, and counts as one of the JDK's own release.
+int32_t class_file_version(Class& self) {
+  const classfile::ClassFile& file = self.is_primitive() ? known::object->file : self.file;
+  return file.minor_version << 16 | file.major_version;
+}
+
 Object* pool_of(Class& self) {
   Object* pool = instantiate(*constant_pool);
   pool_owner(pool) = self.mirror;
@@ -142,7 +148,7 @@ void add_class_builtins() {
       .add("getConstantPool", pool_of)
       .add("desiredAssertionStatus0",
            [](Class& klass) { return vm_options().assertions.applies_to(klass.java_name(), klass.loader->is_boot()); })
-      .add("getClassFileVersion0", [](Class& self) { return self.file.minor_version << 16 | self.file.major_version; })
+      .add("getClassFileVersion0", class_file_version)
       .add("getClassAccessFlagsRaw0", [](Class& self) { return self.file.access; });
   Builtins("jdk/internal/reflect/Reflection")
       .add("getClassAccessFlags", [](Class& klass) { return klass.file.access; })

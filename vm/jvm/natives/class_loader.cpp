@@ -5,6 +5,7 @@
 #include "vm/jvm/classes/define.h"
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/modules.h"
+#include "vm/jvm/classes/verify.h"
 #include "vm/jvm/jni/buffers.h"
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/boxing.h"

@@ -2,6 +2,7 @@
 #include "vm/jvm/classes/initialize.h"
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/lookup.h"
+#include "vm/jvm/classes/verify.h"
 #include "vm/jvm/invoke/constants.h"
 #include "vm/jvm/invoke/linkers.h"
 #include "vm/jvm/invoke/member_flags.h"

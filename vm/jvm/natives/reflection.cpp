@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "vm/jvm/classes/loader.h"
+#include "vm/jvm/classes/verify.h"
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/calls.h"

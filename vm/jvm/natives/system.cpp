@@ -67,9 +67,6 @@ void add_system_builtins() {
   Builtins("jdk/internal/perf/Perf").ignore({"registerNatives"}).add("createLong", create_counter);
   Builtins("jdk/internal/vm/VMSupport").add("getVMTemporaryDirectory", [] { return new_string("/tmp"); });
   Builtins("jdk/internal/vm/vector/VectorSupport").add("registerNatives", [] { raise_unsupported("the Vector API"); });
-  Builtins("jdk/internal/foreign/abi/NativeEntryPoint").add("registerNatives", [] {
-    raise_unsupported("java.lang.foreign.Linker");
-  });
 }
 
 }  // namespace landspout::jvm

@@ -60,7 +60,7 @@ void copy_swapping(Object* self, Object* source, int64_t from, Object* target, i
     std::reverse(address_of(target, at), address_of(target, at + size));
 }
 
-int64_t offset_of_field(Object* field) { return reflected_field(field).offset; }
+int64_t offset_of_field(Object*, Object* field) { return reflected_field(field).offset; }
 
 int64_t offset_by_name(Object*, Class& klass, Object* name) {
   const Field* field = klass.find_field(to_utf8(name));
@@ -89,10 +89,10 @@ void add_memory_builtins(Builtins& unsafe) {
 }
 
 void add_class_builtins(Builtins& unsafe) {
-  unsafe.add("objectFieldOffset0", [](Object*, Object* field) { return offset_of_field(field); })
+  unsafe.add("objectFieldOffset0", offset_of_field)
       .add("objectFieldOffset1", offset_by_name)
       .add("staticFieldOffset0", offset_of_field)
-      .add("staticFieldBase0", [](Object* field) { return reflected_field(field).owner; })
+      .add("staticFieldBase0", [](Object*, Object* field) { return reflected_field(field).owner; })
       .add("arrayBaseOffset0", [](Object*, Class& klass) { return array_bytes(expect_array(klass), 0); })
       .add("arrayIndexScale0", [](Object*, Class& klass) { return expect_array(klass).element_size; })
       .add("shouldBeInitialized0", [](Object*, Class& klass) { return !klass.is_initialized(); })

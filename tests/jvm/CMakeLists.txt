@@ -1,0 +1,39 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Java.cmake)
+
+landspout_java_jar(jvm_corpus FOLDER corpus FLAGS -parameters)
+
+add_library(jvm_corpus_natives SHARED natives.cpp)
+target_link_libraries(jvm_corpus_natives PRIVATE jni_headers Threads::Threads)
+set_target_properties(jvm_corpus_natives PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+set(java ${LANDSPOUT_JDK}/bin/java)
+set(our_vm -XXaltjvm=$<TARGET_FILE_DIR:jvm>)
+set(corpus -ea --enable-native-access=ALL-UNNAMED -Djava.library.path=${CMAKE_CURRENT_BINARY_DIR}
+           -cp ${jvm_corpus_JAR}:${LANDSPOUT_API_JAR})
+
+# Passes if `java` with these arguments prints the same, and ends alike, on HotSpot and on our VM with `flag`.
+function(add_comparison name flag)
+  add_test(NAME jvm.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare.sh ${java} ${our_vm} ${flag} ${ARGN})
+  set_tests_properties(jvm.${name} PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_comparison(corpus -Xmixed ${corpus} Corpus)
+add_comparison(corpus_interpreted -Xint ${corpus} Corpus)
+add_comparison(corpus_collecting_often -XX:CollectEvery=64 ${corpus} Corpus Bytecodes Library Invocation Natives)
+add_comparison(small_heap -Xmixed -Xmx48m ${corpus} Exhaustion)
+foreach(ending return exit halt throw signal)
+  add_comparison(ending_by_${ending} -Xmixed ${corpus} Endings ${ending})
+endforeach()
+add_comparison(missing_main_class -Xmixed ${corpus} NoSuchClass)
+
+add_test(NAME jvm.javac COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_javac.sh ${java} ${our_vm}
+                                ${CMAKE_CURRENT_SOURCE_DIR}/corpus/Bytecodes.java ${CMAKE_CURRENT_SOURCE_DIR}/corpus/Out.java)
+
+function(add_refusal name message)
+  add_test(NAME jvm.refuses_${name} COMMAND ${java} ${our_vm} ${ARGN} ${corpus} Endings return)
+  set_tests_properties(jvm.refuses_${name} PROPERTIES PASS_REGULAR_EXPRESSION ${message})
+endfunction()
+
+add_refusal(agents "does not support Java agents. run with --hotspot" -javaagent:agent.jar)
+add_refusal(bad_sizes "Invalid size in -Xmx12q" -Xmx12q)
+add_refusal(unknown_options "Unrecognized option: -Xnonsense" -Xnonsense)
