@@ -1,31 +1,17 @@
 #include "backends/cpu/cpu_target.h"
 
-#include <fmt/format.h>
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 
 #include "backends/cpu/abi.h"
+#include "backends/cpu/lanes_loop.h"
+#include "backends/cpu/math_calls.h"
 #include "backends/llvm/memory.h"
-#include "ir/error.h"
 
 namespace landspout::backends::cpu {
 namespace {
 
 enum EntryParameter : uint8_t { kArguments, kScratch, kFirstGroupId };
 constexpr uint64_t kStackBudget = uint64_t{16} * 1024;
-
-/// SLEEF's other functions overflow early or give up on part of the range.
-bool has_vector_form(ir::Op op) {
-  return op != ir::Op::Rem && op != ir::Op::Sinh && op != ir::Op::Cosh && op != ir::Op::Log1p;
-}
-
-std::string sleef_name(ir::Op op, const llvm::Type& type) {
-  const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(&type);
-  const bool is_single = type.getScalarType()->isFloatTy();
-  std::string shape = is_single ? "f" : "";
-  if (vector != nullptr) shape = fmt::format("{}{}", is_single ? 'f' : 'd', vector->getNumElements());
-  return fmt::format("{}{}{}_{}", kVectorMathPrefix, c_name_of(op), shape, op == ir::Op::Hypot ? "u05" : "u10");
-}
 
 }  // namespace
 
@@ -56,6 +42,10 @@ LlvmValues CpuTarget::parameters(Lowering& lowering) {
 }
 
 bool CpuTarget::lower(Lowering& lowering, const ir::Node& node) {
+  if (can_vectorize(node)) {
+    emit_lanes_loop(lowering, *this, {const_cast<ir::Node*>(&node)});
+    return true;
+  }
   if (node.op != ir::Op::Alloc) return false;
   lowering.bind(node.result(), reserve(lowering, node, 1));
   return true;
@@ -69,42 +59,14 @@ void CpuTarget::print(LlvmBuilder& builder, const std::string& format, LlvmOpera
   call_printf(builder, kPrintSymbol, format, values);
 }
 
-llvm::Value* CpuTarget::math(LlvmBuilder& builder, ir::Op op, LlvmOperands operands, bool relaxed) {
-  llvm::Type* type = operands.front()->getType();
-  if (!type->isVectorTy()) {
-    // The C library's cube root can be off by more than 3 ulps.
-    if (op == ir::Op::Cbrt) return call_pure(builder, sleef_name(op, *type), type, operands);
-    return Target::math(builder, op, operands, relaxed);
-  }
-  if (has_vector_form(op)) return library_vector_math(builder, op, operands);
-  llvm::Value* result = llvm::PoisonValue::get(type);
-  for (uint64_t lane = 0; lane < llvm::cast<llvm::FixedVectorType>(type)->getNumElements(); ++lane) {
-    LlvmValues scalars;
-    for (llvm::Value* operand : operands) scalars.push_back(builder.CreateExtractElement(operand, lane));
-    result = builder.CreateInsertElement(result, math(builder, op, scalars, relaxed), lane);
-  }
-  return result;
-}
-
-llvm::Value* CpuTarget::library_vector_math(LlvmBuilder& builder, ir::Op op, LlvmOperands operands) const {
-  const auto* type = llvm::cast<llvm::FixedVectorType>(operands.front()->getType());
-  const unsigned lanes = type->getNumElements();
-  const unsigned per_register = 8 * vector_bytes_ / type->getScalarSizeInBits();
-  LlvmValues parts;
-  for (unsigned first = 0; first < lanes; first += per_register) {
-    llvm::SmallVector<int> chosen;
-    for (unsigned i = 0; i < per_register; ++i) chosen.push_back(static_cast<int>((first + i) % lanes));
-    LlvmValues arguments;
-    for (llvm::Value* operand : operands) arguments.push_back(builder.CreateShuffleVector(operand, chosen));
-    llvm::Type* part = arguments.front()->getType();
-    parts.push_back(call_pure(builder, sleef_name(op, *part), part, arguments));
-  }
-  llvm::Value* whole = parts.size() == 1 ? parts.front() : llvm::concatenateVectors(builder, parts);
-  return builder.CreateShuffleVector(whole, llvm::createSequentialMask(0, lanes, 0));
+llvm::Value* CpuTarget::math(LlvmBuilder& builder, ir::Op op, LlvmOperands operands, bool /*relaxed*/) {
+  return emit_math(builder, op, operands, vector_bytes_);
 }
 
 llvm::Value* CpuTarget::reserve(Lowering& lowering, llvm::Type* cell, uint64_t count) {
   const uint64_t bytes = llvm::alignTo(count * cell->getPrimitiveSizeInBits() / 8, kAlignment);
+  // LLVM can keep a stack slot in registers, so there is always room for a single cell.
+  if (count == 1) return lowering.stack_slot(cell);
   if (stack_bytes_ + bytes <= kStackBudget) {
     stack_bytes_ += bytes;
     return lowering.stack_slot(cell, count, kAlignment);

@@ -18,6 +18,8 @@ class CpuTarget : public Target {
   bool is_shared(ir::Space space) const override { return space == ir::Space::Global; }
 
   int vector_bytes() const { return vector_bytes_; }
+  /// AVX-512 stores under a mask as fast as without.
+  bool has_cheap_masks() const { return vector_bytes_ == 64; }
   /// Room for `count` cells. A kernel may run on a Java thread's small stack, so all but a little goes to scratch.
   llvm::Value* reserve(Lowering& lowering, llvm::Type* cell, uint64_t count);
   /// Room for `copies` of an Alloc's buffer.
@@ -25,8 +27,6 @@ class CpuTarget : public Target {
   void publish_scratch_size(llvm::Module& module) const;
 
  private:
-  llvm::Value* library_vector_math(LlvmBuilder& builder, ir::Op op, LlvmOperands operands) const;
-
   int vector_bytes_;
   uint64_t stack_bytes_ = 0;
   uint64_t scratch_bytes_ = 0;

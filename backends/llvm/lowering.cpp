@@ -32,6 +32,27 @@ LlvmValues Join::enter(LlvmBuilder& builder) {
   return {phis_.begin(), phis_.end()};
 }
 
+llvm::SmallVector<llvm::Type*> types_of(LlvmOperands values) {
+  llvm::SmallVector<llvm::Type*> types;
+  for (const llvm::Value* value : values) types.push_back(value->getType());
+  return types;
+}
+
+LlvmValues choose(LlvmBuilder& builder, llvm::Value* condition, llvm::function_ref<LlvmValues()> then,
+                  llvm::function_ref<LlvmValues()> otherwise) {
+  llvm::Function* function = builder.GetInsertBlock()->getParent();
+  llvm::BasicBlock* first = llvm::BasicBlock::Create(builder.getContext(), "", function);
+  llvm::BasicBlock* second = llvm::BasicBlock::Create(builder.getContext(), "", function);
+  builder.CreateCondBr(condition, first, second);
+  builder.SetInsertPoint(first);
+  const LlvmValues values = then();
+  Join after(*function, types_of(values));
+  after.jump(builder, values);
+  builder.SetInsertPoint(second);
+  after.jump(builder, otherwise());
+  return after.enter(builder);
+}
+
 void hint_unroll(llvm::BranchInst* back_edge, int factor) {
   if (factor == 0) return;
   llvm::LLVMContext& context = back_edge->getContext();
@@ -62,15 +83,16 @@ llvm::Type* Lowering::type_of(const ir::Value* value) const {
   return llvm::PointerType::get(context(), target_.address_space(value->buffer.space));
 }
 
+llvm::Value* Lowering::constant(ir::Type type, ir::Bits bits) const {
+  llvm::Constant* integer = llvm::ConstantInt::get(context(), llvm::APInt(64, bits).trunc(ir::bit_width(type)));
+  return type == ir::Type::Ref ? llvm::ConstantExpr::getIntToPtr(integer, type_of(type))
+                               : llvm::ConstantExpr::getBitCast(integer, type_of(type));
+}
+
 llvm::Value* Lowering::value(const ir::Value* value) const {
-  if (!value->is_constant()) {
-    ir::require(values_[value->id] != nullptr, "a value is used before it was lowered");
-    return values_[value->id];
-  }
-  const llvm::APInt bits = llvm::APInt(64, value->bits).trunc(ir::bit_width(value->type));
-  llvm::Constant* integer = llvm::ConstantInt::get(context(), bits);
-  return value->type == ir::Type::Ref ? llvm::ConstantExpr::getIntToPtr(integer, type_of(value))
-                                      : llvm::ConstantExpr::getBitCast(integer, type_of(value));
+  if (value->is_constant()) return constant(value->type, value->bits);
+  ir::require(values_[value->id] != nullptr, "a value is used before it was lowered");
+  return values_[value->id];
 }
 
 LlvmValues Lowering::values(std::span<ir::Value* const> values) const {

@@ -41,6 +41,7 @@ class Lowering {
 
   llvm::Type* type_of(ir::Type type) const;
   llvm::Type* type_of(const ir::Value* value) const;
+  llvm::Value* constant(ir::Type type, ir::Bits bits) const;
   llvm::Value* value(const ir::Value* value) const;
   LlvmValues values(std::span<ir::Value* const> values) const;
   void bind(const ir::Value* value, llvm::Value* lowered) { values_[value->id] = lowered; }
@@ -84,6 +85,12 @@ class Lowering {
   std::unordered_map<const ir::Node*, Exits> exits_;
   std::unordered_map<const ir::Value*, llvm::AAMDNodes> alias_scopes_;
 };
+
+llvm::SmallVector<llvm::Type*> types_of(LlvmOperands values);
+
+/// Emits `if (condition) then(); else otherwise();` and merges the values that the two give.
+LlvmValues choose(LlvmBuilder& builder, llvm::Value* condition, llvm::function_ref<LlvmValues()> then,
+                  llvm::function_ref<LlvmValues()> otherwise);
 
 /// Asks LLVM to unroll the loop that `back_edge` closes: by `factor`, not at all if it is 1, as it likes if it is 0.
 void hint_unroll(llvm::BranchInst* back_edge, int factor);

@@ -38,7 +38,7 @@ class Cell {
         access_(access),
         info_(access.operand(0)->buffer),
         type_(cell_type(lowering.context(), info_.element)),
-        address_(builder_.CreateInBoundsGEP(type_, base, builder_.CreateSExt(index, builder_.getInt64Ty()))) {}
+        address_(cell_address(builder_, type_, base, index)) {}
 
   LlvmValues load(size_t count) {
     llvm::Type* type = count == 1 ? type_ : llvm::FixedVectorType::get(type_, count);
@@ -151,6 +151,17 @@ Value* widen_cell(LlvmBuilder& builder, Value* cell, ir::Element element) {
 Value* narrow_to_cell(LlvmBuilder& builder, Value* value, ir::Element element) {
   if (ir::size_of(element) >= 4) return value;
   return builder.CreateTrunc(value, value->getType()->getWithNewBitWidth(8 * ir::size_of(element)));
+}
+
+Value* cell_address(LlvmBuilder& builder, llvm::Type* cell, Value* base, Value* index) {
+  auto* sum = llvm::dyn_cast<llvm::BinaryOperator>(index);
+  const bool is_sum = sum != nullptr && sum->getOpcode() == llvm::Instruction::Add;
+  auto* offset = is_sum ? llvm::dyn_cast<llvm::ConstantInt>(sum->getOperand(1)) : nullptr;
+  if (offset == nullptr) return builder.CreateInBoundsGEP(cell, base, builder.CreateSExt(index, builder.getInt64Ty()));
+  // The constant becomes the instruction's own offset. Whether or not the sum wrapped, it is now from 0 to 2^31, so the
+  // rest is right as a signed number if the constant is positive, and else as an unsigned one.
+  Value* rest = builder.CreateIntCast(sum->getOperand(0), builder.getInt64Ty(), !offset->isNegative());
+  return builder.CreateGEP(cell, builder.CreateGEP(cell, base, rest), builder.getInt64(offset->getSExtValue()));
 }
 
 uint64_t cell_count(const ir::Node& alloc) {

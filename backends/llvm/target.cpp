@@ -81,9 +81,8 @@ llvm::Value* Target::math(LlvmBuilder& builder, ir::Op op, LlvmOperands operands
 
 llvm::CallInst* call_external(LlvmBuilder& builder, llvm::StringRef name, llvm::Type* result, LlvmOperands arguments,
                               llvm::CallingConv::ID convention) {
-  llvm::SmallVector<llvm::Type*> types;
-  for (const llvm::Value* argument : arguments) types.push_back(argument->getType());
-  auto callee = module_of(builder).getOrInsertFunction(name, llvm::FunctionType::get(result, types, false));
+  auto callee =
+      module_of(builder).getOrInsertFunction(name, llvm::FunctionType::get(result, types_of(arguments), false));
   llvm::cast<llvm::Function>(callee.getCallee())->setCallingConv(convention);
   llvm::CallInst* call = builder.CreateCall(callee, arguments);
   call->setCallingConv(convention);

@@ -7,6 +7,12 @@
 #include "ir/clone.h"
 #include "ir/error.h"
 #include "ir/passes/count_loops.h"
+#include "ir/passes/cpu/block_folds.h"
+#include "ir/passes/cpu/block_transposes.h"
+#include "ir/passes/cpu/loop_over_items.h"
+#include "ir/passes/cpu/map_chunks.h"
+#include "ir/passes/cpu/private_tables.h"
+#include "ir/passes/expand_math.h"
 #include "ir/passes/forward_memory.h"
 #include "ir/passes/fuse_loops.h"
 #include "ir/passes/hoist_invariants.h"
@@ -18,7 +24,6 @@
 #include "ir/passes/mapping/form_nests.h"
 #include "ir/passes/mapping/grids_to_loops.h"
 #include "ir/passes/mapping/lower_guards.h"
-#include "ir/passes/mapping/map_chunks.h"
 #include "ir/passes/mapping/map_loops.h"
 #include "ir/passes/mapping/map_reductions.h"
 #include "ir/passes/mapping/merge_items.h"
@@ -82,6 +87,8 @@ constexpr Step kPipeline[] = {
     {"merge-items", merge_items, Need::Optional},
     {"form-nests", form_nests},
     {"spill-private-buffers", spill_private_buffers},
+    {"block-folds", block_folds, Need::Optional},
+    {"block-transposes", block_transposes, Need::Optional},
     {"map-chunks", map_chunks},
     {"map-reductions", map_reductions},
     {"privatize-atomics", privatize_atomics, Need::Optional},
@@ -98,6 +105,9 @@ constexpr Step kPipeline[] = {
     {"divide-by-invariants", divide_by_invariants, Need::Optional},
     {"size-private-buffers", size_private_buffers},
     {"emulate-shuffles", emulate_shuffles},
+    {"loop-over-items", loop_over_items},
+    {"private-tables", use_private_tables, Need::Optional},
+    {"expand-math", expand_math, Need::Optional},
     {"lower-guards", lower_guards},
     {"outline-kernels", outline_kernels},
 };

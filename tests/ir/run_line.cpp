@@ -68,7 +68,8 @@ void expect_equal(const std::vector<Bits>& expected, const std::vector<Bits>& ac
 }
 
 DeviceTraits device_named(const std::string& name) {
-  if (name == "cpu") return {.has_work_groups = false, .compute_units = 4, .vector_bytes = 32};
+  if (name == "cpu")
+    return {.has_work_groups = false, .compute_units = 4, .local_memory_bytes = 16 << 20, .vector_bytes = 32};
   if (name == "basic") return {.compute_units = 4, .max_group_size = 256, .local_memory_bytes = 32 * 1024};
   require(name == "gpu", "the devices are gpu, basic and cpu");
   return {.compute_units = 4, .has_shuffle = true, .has_device_fence = true, .has_early_return = true};

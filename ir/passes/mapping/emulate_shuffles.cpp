@@ -42,12 +42,12 @@ void emulate(Grid grid, const std::vector<Node*>& shuffles) {
 }  // namespace
 
 bool emulate_shuffles(Function& function, PassContext& context) {
-  if (context.device.has_shuffle || !context.device.has_work_groups) return false;
+  if (context.device.has_shuffle) return false;
   bool changed = false;
   for (Node* grid : collect(function.body(), Op::Grid)) {
     const std::vector<Node*> shuffles = collect(*grid, Op::Shuffle);
     if (shuffles.empty()) continue;
-    require_whole_group({grid}, shuffles);
+    if (context.device.has_work_groups) require_whole_group({grid}, shuffles);
     context.applied(shuffles[0], "values are exchanged through local memory");
     emulate({grid}, shuffles);
     changed = true;

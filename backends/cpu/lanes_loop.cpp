@@ -1,0 +1,149 @@
+#include "backends/cpu/lanes_loop.h"
+
+#include "backends/cpu/lane_body.h"
+#include "ir/edit.h"
+#include "ir/fold.h"
+#include "ir/passes/cpu/lanes.h"
+#include "ir/walk.h"
+
+namespace landspout::backends::cpu {
+namespace {
+using ir::Node;
+using ir::Op;
+using llvm::Value;
+
+constexpr int kMostLanes = 64;
+constexpr int kMostVectors = 4;
+/// Past this many nodes a loop body has work enough to keep the processor busy.
+constexpr int kLongBody = 80;
+
+/// A value carried around a short loop waits for its own last operation, so several vectors have to take turns.
+int vectors_to_hide_latency(const Node& loop, const Divergence& divergence) {
+  int registers = 0;
+  for (const ir::Value* argument : llvm::drop_begin(loop.region().arguments(), loop.op == Op::For ? 1 : 0)) {
+    if (divergence.varies(argument)) registers += std::max(1, ir::bit_width(argument->type) / 32);
+  }
+  if (registers == 0 || registers > 4 || size_of(loop) > kLongBody) return 1;
+  return registers <= 2 ? kMostVectors : 2;
+}
+
+int vectors_at_a_time(ir::ForLoop loop, const Divergence& divergence) {
+  if (loop.node->attributes.unroll != 0) return std::bit_floor<unsigned>(loop.node->attributes.unroll);
+  if (divergence.has_row_walks() || size_of(*loop.node) > 4 * kLongBody) return 1;
+  const auto is_loop = [](const Node* node) { return ir::is_loop(node->op); };
+  const std::vector<Node*> inner_loops = ir::collect_if(*loop.node, is_loop);
+  if (inner_loops.empty()) return vectors_to_hide_latency(*loop.node, divergence);
+  int vectors = kMostVectors;
+  for (const Node* inner : inner_loops) {
+    if (ir::collect_if(*inner, is_loop).empty())
+      vectors = std::min(vectors, vectors_to_hide_latency(*inner, divergence));
+  }
+  return vectors;
+}
+
+class LoopEmitter {
+ public:
+  LoopEmitter(Lowering& lowering, CpuTarget& target, ir::ForLoop loop)
+      : lowering_(lowering),
+        builder_(lowering.builder()),
+        target_(target),
+        loop_(loop),
+        divergence_(loop),
+        results_(lowering.values(loop.initials())) {}
+
+  void emit() {
+    Value* trips = trip_count();
+    const auto* known = llvm::dyn_cast<llvm::ConstantInt>(trips);
+    const uint64_t most = known != nullptr ? std::min<uint64_t>(known->getZExtValue(), kMostLanes) : kMostLanes;
+    const int narrow = std::clamp<int>(std::bit_ceil(most), 2, target_.vector_bytes() / 4);
+    const int wide =
+        std::max(narrow, std::min<int>(narrow * vectors_at_a_time(loop_, divergence_), std::bit_floor(most)));
+    Value* full = builder_.CreateAnd(trips, builder_.CreateNot(number(wide - 1)));
+    if (full != number(0)) emit_vectors(wide, number(0), full, false);
+    const bool has_partial_vector = known == nullptr || known->getZExtValue() % narrow != 0;
+    if (full != trips) emit_vectors(narrow, full, trips, has_partial_vector);
+    lowering_.bind(loop_.node->results(), results_);
+  }
+
+ private:
+  Value* number(int value) const { return llvm::ConstantInt::get(lowering_.type_of(loop_.index()), value); }
+
+  /// Unsigned, of the index's type.
+  Value* trip_count() const {
+    Value* low = lowering_.value(loop_.low());
+    Value* high = lowering_.value(loop_.high());
+    Value* later_trips = builder_.CreateUDiv(builder_.CreateSub(builder_.CreateSub(high, low), number(1)),
+                                             lowering_.value(loop_.step()));
+    return builder_.CreateSelect(builder_.CreateICmpSLT(low, high), builder_.CreateAdd(later_trips, number(1)),
+                                 number(0));
+  }
+
+  Operation combiner(size_t i) const { return {loop_.node->attributes.combiners[i], loop_.carried(i)->type}; }
+
+  /// Runs the iterations numbered from `begin` to `end`, and combines what they reduce with the results so far.
+  void emit_vectors(int width, Value* begin, Value* end, bool is_masked) {
+    Lanes lanes(lowering_, target_, width);
+    LlvmValues state;
+    for (size_t i = 0; i < results_.size(); ++i) {
+      const Operation operation = combiner(i);
+      state.push_back(
+          lanes.splat(lowering_.constant(operation.result, ir::identity_of(operation.op, operation.result))));
+    }
+    state.push_back(begin);
+    Join head(lowering_.function(), types_of(state));
+    head.jump(builder_, state);
+    state = head.enter(builder_);
+    Value* done = state.back();
+    llvm::BasicBlock* body = lowering_.new_block();
+    llvm::BasicBlock* after = lowering_.new_block();
+    builder_.CreateCondBr(builder_.CreateICmpULT(done, end), body, after);
+
+    builder_.SetInsertPoint(body);
+    Value* left = builder_.CreateSub(end, done);
+    if (is_masked) lanes.mask = builder_.CreateICmpULT(lanes.sequence(number(0), number(1)).vector, lanes.splat(left));
+    LlvmValues next = emit_body(lanes, done, state);
+    Value* taken =
+        is_masked ? builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, left, number(width)) : number(width);
+    next.push_back(builder_.CreateNUWAdd(done, taken));
+    hint_unroll(head.jump(builder_, next), 1);
+
+    builder_.SetInsertPoint(after);
+    for (auto [i, result] : llvm::enumerate(results_)) {
+      result = emit_operation(builder_, target_, combiner(i), {result, lanes.reduce(combiner(i), state[i])});
+    }
+  }
+
+  LlvmValues emit_body(Lanes& lanes, Value* done, LlvmOperands partial_results) {
+    Value* step = lowering_.value(loop_.step());
+    Value* first = builder_.CreateAdd(lowering_.value(loop_.low()), builder_.CreateMul(done, step));
+    lanes.bind(loop_.index(), lanes.sequence(first, step));
+    for (size_t i = 0; i < results_.size(); ++i) lanes.bind(loop_.carried(i), partial_results[i]);
+    LlvmValues next = emit_lane_body(lanes, divergence_, *loop_.node);
+    for (auto [value, old] : llvm::zip(next, partial_results)) value = lanes.blend(value, old);
+    return next;
+  }
+
+  Lowering& lowering_;
+  LlvmBuilder& builder_;
+  CpuTarget& target_;
+  ir::ForLoop loop_;
+  Divergence divergence_;
+  LlvmValues results_;
+};
+
+}  // namespace
+
+bool can_vectorize(const Node& node) {
+  // Lanes in lockstep cannot wait for each other, as code that takes a lock or polls a flag does.
+  const auto is_obstacle = [&](const Node* inner) {
+    const bool may_wait = inner->attributes.ordered || inner->op == Op::CompareAndSwap;
+    return may_wait || is_lanes_loop(inner) || (inner->op == Op::Break && !node.contains(inner->target));
+  };
+  return is_lanes_loop(&node) && node.region().last()->op == Op::Yield && ir::collect_if(node, is_obstacle).empty();
+}
+
+void emit_lanes_loop(Lowering& lowering, CpuTarget& target, ir::ForLoop loop) {
+  LoopEmitter(lowering, target, loop).emit();
+}
+
+}  // namespace landspout::backends::cpu

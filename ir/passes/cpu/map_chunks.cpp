@@ -1,0 +1,185 @@
+#include "ir/passes/cpu/map_chunks.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "ir/clone.h"
+#include "ir/edit.h"
+#include "ir/passes/cpu/lanes.h"
+#include "ir/passes/mapping/nest.h"
+#include "ir/passes/mapping/rewrite.h"
+#include "ir/walk.h"
+
+namespace landspout::ir {
+namespace {
+
+/// Enough for the threads to even out iterations of different lengths.
+constexpr int kChunksPerThread = 16;
+/// Operations that make the call of a chunk negligible.
+constexpr int kLeastChunkWork = 32 * 1024;
+/// The back end runs up to this many vectors at once.
+constexpr int kMostVectors = 4;
+constexpr int kLeastColumns = 8;
+
+bool has_loop(const Region& region) { return contains(region, Op::For) || contains(region, Op::Loop); }
+
+/// The innermost loops within the nest's body, if all are parallel and step through memory in order. They then suit
+/// the vector unit better than the nest does.
+std::vector<Node*> streaming_inner_loops(const Nest& nest) {
+  std::vector<Node*> loops =
+      collect_if(nest.body(), [](const Node* node) { return is_loop(node->op) && !has_loop(node->region()); });
+  const auto streams = [](Node* node) {
+    const ForLoop loop{node};
+    if (loop.kind() != LoopKind::Parallel || (loop.high()->is_constant() && loop.high()->bits < kLeastColumns))
+      return false;
+    const Variance variance(*node, {loop.index()});
+    return !any_within(*node, [&](const Node* access) {
+      if (!is_access(access->op)) return false;
+      const std::optional<Polynomial> stride = variance.stride(access->operand(1), loop.index());
+      return !stride || std::abs(stride->as_constant().value_or(2)) > 1;
+    });
+  };
+  if (!std::ranges::all_of(loops, streams)) loops.clear();
+  return loops;
+}
+
+/// A nest as rows and columns. One of its dimensions gives the columns, and all the others together the rows.
+class Table {
+ public:
+  Table(const Nest& nest, PassContext& context) : nest_(nest), context_(context), builder_(nest.root()) {
+    for (Node* loop : streaming_inner_loops(nest)) loop->attributes.loop = LoopKind::Lanes;
+    is_vectorized_ = !collect_if(nest.body(), is_lanes_loop).empty();
+    if (!choose_columns()) {
+      nest_ = collapse(nest_, order_, context.speculation);
+      builder_.move_before(nest_.root());
+      choose_columns();
+    }
+  }
+
+  void map() {
+    Value* columns = nest_.count(order_.front());
+    const auto [height, width] = chunk_shape(columns);
+    Value* across = builder_.divide_rounding_up(columns, width);
+    Value* chunks = builder_.convert(builder_.mul(across, builder_.divide_rounding_up(rows_, height)), Type::I32);
+    Values partials;
+    for (const Value* result : nest_.root()->results())
+      partials.push_back(builder_.alloc(cell_of(result->type), Space::Global, chunks));
+    const Node* grid = builder_.grid({chunks}, {}, [&](const Values& group, const Values&) {
+      Value* chunk = builder_.convert(group[0], columns->type);
+      Value* band = nest_.depth() > 1 ? builder_.op(Op::UDiv, {chunk, across}) : number(0);
+      const Range row_range = range(band, height, rows_);
+      const Values results = run(row_range, range(builder_.sub(chunk, builder_.mul(band, across)), width, columns));
+      for (size_t i = 0; i < partials.size(); ++i) builder_.store(partials[i], group[0], to_cell(builder_, results[i]));
+    });
+    context_.applied(grid, is_vectorized_ || !fills_vectors_
+                               ? "runs in chunks on the thread pool"
+                               : "runs in chunks on the thread pool, with an iteration in each lane of a vector");
+    nest_.root()->replace_with(nest_.reduces() ? combine(partials, chunks) : Values());
+  }
+
+ private:
+  struct Range {
+    Value* low;
+    Value* high;
+  };
+
+  Value* number(int64_t value) const { return builder_.constant(nest_.index(0)->type, value); }
+  bool is_at_least(Value* count, int64_t least) const {
+    return context_.speculation.is_at_least(count, least, nest_.root());
+  }
+
+  /// Returns false if the nest is better off as one loop.
+  bool choose_columns() {
+    // Of several failures the first is reported, so a chunk with checks keeps the order of the source.
+    const bool keeps_order = is_vectorized_ || contains(nest_.body(), Op::Guard);
+    order_.resize(nest_.depth());
+    std::iota(order_.rbegin(), order_.rend(), 0);
+    if (!keeps_order) order_ = dimensions_by_stride(nest_, Variance(*nest_.root(), nest_.indices()));
+    rows_ = number(1);
+    if (nest_.depth() == 1) return true;
+    if (is_vectorized_ || !nest_.is_narrow() || total_count(nest_, context_.speculation)->type != Type::I32)
+      return false;
+    const auto is_long = [&](size_t dimension) { return is_at_least(nest_.count(dimension), kLeastColumns); };
+    const auto first_long = std::ranges::find_if(order_, is_long);
+    if (first_long == order_.end() || (keeps_order && first_long != order_.begin())) return false;
+    std::rotate(order_.begin(), first_long, first_long + 1);
+    for (size_t i = 1; i < order_.size(); ++i) rows_ = builder_.mul(rows_, nest_.count(order_[i]));
+    return true;
+  }
+
+  std::pair<Value*, Value*> chunk_shape(Value* columns) {
+    const int threads = context_.device.compute_units;
+    const bool is_heavy = has_loop(nest_.body());
+    Value* total = builder_.mul(rows_, columns);
+    int granule = kMostVectors * lane_count(context_.device);
+    // A few long iterations need all the threads more than they need full vectors.
+    if (is_heavy && !is_vectorized_) {
+      while (granule > 1 && !is_at_least(total, int64_t{granule} * threads)) granule /= 4;
+    }
+    fills_vectors_ = granule > 1;
+    if (is_vectorized_ || !fills_vectors_) granule = 1;
+    const int least = is_heavy ? granule : std::max(1, kLeastChunkWork / size_of(*nest_.root()));
+    Value* share = builder_.max(builder_.divide_rounding_up(total, number(kChunksPerThread * threads)), number(least));
+    Value* width = builder_.mul(builder_.divide_rounding_up(builder_.min(share, columns), number(granule)), granule);
+    return {nest_.depth() > 1 ? builder_.max(builder_.op(Op::UDiv, {share, columns}), number(1)) : number(1), width};
+  }
+
+  Range range(Value* part, Value* length, Value* count) {
+    Value* low = builder_.mul(part, length);
+    return {low, builder_.add(low, builder_.min(length, builder_.sub(count, low)))};
+  }
+
+  Values run(Range rows, Range columns) {
+    Cloner cloner;
+    const auto run_column = [&](Value* column, const Values& carried) {
+      cloner.map(nest_.index(order_.front()), column);
+      for (size_t i = 0; i < carried.size(); ++i) cloner.map(nest_.loops.back().carried(i), carried[i]);
+      return cloner.clone_body(builder_, nest_.body());
+    };
+    const auto run_row = [&](Value* row, const Values& carried) {
+      for (size_t i = 1; i < order_.size(); ++i) {
+        Value* count = nest_.count(order_[i]);
+        Value* above = i + 1 < order_.size() ? builder_.op(Op::UDiv, {row, count}) : number(0);
+        cloner.map(nest_.index(order_[i]), builder_.sub(row, builder_.mul(above, count)));
+        row = above;
+      }
+      const ForLoop loop = builder_.for_loop(columns.low, columns.high, number(1), carried, run_column);
+      if (!is_vectorized_ && fills_vectors_) make_lanes(loop, nest_.root()->attributes.combiners);
+      return loop.node->results();
+    };
+    const Values identities = nest_.loops.front().initials();
+    if (nest_.depth() == 1) return run_row(nullptr, identities);
+    return builder_.for_loop(rows.low, rows.high, number(1), identities, run_row).node->results();
+  }
+
+  Values combine(const Values& partials, Value* chunks) {
+    const auto add_chunk = [&](Value* chunk, Values totals) {
+      for (size_t i = 0; i < totals.size(); ++i) {
+        Value* partial = from_cell(builder_, builder_.load(partials[i], chunk), totals[i]->type);
+        totals[i] = builder_.op(nest_.root()->attributes.combiners[i], {totals[i], partial});
+      }
+      return totals;
+    };
+    return builder_.for_loop(builder_.i32(0), chunks, builder_.i32(1), nest_.loops.front().initials(), add_chunk)
+        .node->results();
+  }
+
+  Nest nest_;
+  PassContext& context_;
+  Builder builder_;
+  std::vector<size_t> order_;  // The dimensions, fastest first.
+  Value* rows_ = nullptr;
+  bool is_vectorized_ = false;  // The body has Lanes loops of its own.
+  bool fills_vectors_ = true;
+};
+
+}  // namespace
+
+bool map_chunks(Function& function, PassContext& context) {
+  if (context.device.has_work_groups) return false;
+  const std::vector<Nest> nests = host_nests(function);
+  for (const Nest& nest : nests) Table(nest, context).map();
+  return !nests.empty();
+}
+
+}  // namespace landspout::ir
