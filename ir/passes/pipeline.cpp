@@ -19,6 +19,7 @@
 #include "ir/passes/interchange_loops.h"
 #include "ir/passes/mapping/coarsen_loops.h"
 #include "ir/passes/mapping/combine_accesses.h"
+#include "ir/passes/mapping/discover_parallelism.h"
 #include "ir/passes/mapping/divide_by_invariants.h"
 #include "ir/passes/mapping/emulate_shuffles.h"
 #include "ir/passes/mapping/form_nests.h"
@@ -85,6 +86,7 @@ constexpr Step kPipeline[] = {
 
     // From Parallel loops to Grids, shaped for the device.
     {"merge-items", merge_items, Need::Optional},
+    {"discover-parallelism", discover_parallelism, Need::Optional},
     {"form-nests", form_nests},
     {"spill-private-buffers", spill_private_buffers},
     {"block-folds", block_folds, Need::Optional},

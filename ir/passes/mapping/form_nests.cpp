@@ -36,20 +36,11 @@ bool can_sink_into(const Node& node, ForLoop inner, const Node& root, Speculatio
   return std::ranges::none_of(own.reads, [&](const Value* buffer) { return all.may_write(buffer); });
 }
 
-/// Users often annotate only the outer loop, which leaves a GPU short of work-items and strides through memory.
-void discover_parallelism(Node* node, PassContext& context) {
-  if (node == nullptr || node->op != Op::For || node->attributes.loop != LoopKind::Sequential) return;
-  if (!context.device.has_work_groups || !node->results().empty() || !has_disjoint_iterations({node}, context.speculation)) return;
-  node->attributes.loop = LoopKind::Parallel;
-  context.applied(node, "this inner loop's iterations are independent too");
-}
-
-Nest sink_into_innermost(Node* root, PassContext& context) {
-  Speculation& speculation = context.speculation;
+Nest sink_into_innermost(Node* root, Speculation& speculation) {
   Nest nest{{{root}}};
   while (true) {
     const ForLoop inner{nest.body().last()->previous()};
-    discover_parallelism(inner.node, context);
+
     if (!ends_loop(inner, nest.loops.back(), *root)) return nest;
     std::vector<Node*> between = nest.body().nodes();
     between.resize(between.size() - 2);
@@ -148,9 +139,8 @@ Value* count_of(Builder& builder, ForLoop loop, const Node* at, Speculation& spe
   return narrow_count(builder, trip_count(builder, loop), at, speculation);
 }
 
-void form_nest(Node* root, PassContext& context) {
-  Speculation& speculation = context.speculation;
-  Nest nest = sink_into_innermost(root, context);
+void form_nest(Node* root, Speculation& speculation) {
+  Nest nest = sink_into_innermost(root, speculation);
   speculation.forget();
   Builder builder(root);
   Values counts;
@@ -180,7 +170,7 @@ bool form_nests(Function& function, PassContext& context) {
       root->attributes.loop = LoopKind::Sequential;
       root->attributes.combiners.clear();
     } else {
-      form_nest(root, context);
+      form_nest(root, context.speculation);
     }
   }
   return !roots.empty();

@@ -31,21 +31,6 @@ Nest nest_at(Node* root) {
   }
 }
 
-bool has_one_cell_per_iteration(ForLoop loop, const Value* buffer, Speculation& speculation) {
-  const std::vector<Node*> accesses = collect_if(*loop.node, [&](const Node* node) { return is_access(node->op) && may_alias(node->operand(0), buffer); });
-  const Polynomial cell = Polynomial::of(accesses[0]->operand(1));
-  const auto is_that_cell = [&](const Node* access) { return access->operand(0) == buffer && Polynomial::of(access->operand(1)) == cell; };
-  if (!std::ranges::all_of(accesses, is_that_cell)) return false;
-  if (cell.has_factor([&](const Value* v) { return v != loop.index() && loop.node->defines_inside(v); })) return false;
-  const std::optional<Polynomial> stride = cell.stride(loop.index());
-  if (!stride || stride->is_zero()) return false;
-  // Indices wrap, so two iterations could also meet if the whole range of cells did not fit.
-  Builder builder(loop.node);
-  Value* distance = builder.convert(builder.op(Op::Abs, {stride->build(builder, Type::I32)}), Type::I64);
-  Value* span = builder.mul(distance, builder.trip_count(loop.low(), loop.high(), builder.constant(loop.step()->type, 1)));
-  return stride->as_constant() == 1 || (speculation.is_at_least(distance, 1, loop.node) && speculation.is_within(span, {0, UINT32_MAX}, loop.node));
-}
-
 /// Roughly, the memory transactions that neighbours in `index` cause with one access.
 int64_t scatter_cost(const Node& access, const Value* index, const Nest& nest, const Variance& variance) {
   const std::optional<Polynomial> stride = variance.stride(access.operand(1), index);
@@ -100,14 +85,6 @@ bool ends_loop(ForLoop inner, ForLoop outer, const Node& root) {
     if (inner.initial(i) != outer.carried(i) || outer.carried(i)->uses.size() != 1) return false;
   }
   return !root.defines_inside(inner.low()) && !root.defines_inside(inner.high()) && !root.defines_inside(inner.step());
-}
-
-bool has_disjoint_iterations(ForLoop loop, Speculation& speculation) {
-  const Effects effects = effects_of(*loop.node);
-  if (effects.opaque || effects.synchronizes || escapes(*loop.node)) return false;
-  return std::ranges::all_of(effects.writes, [&](const Value* buffer) {
-    return loop.node->defines_inside(buffer) || has_one_cell_per_iteration(loop, buffer, speculation);
-  });
 }
 
 Value* narrow_count(Builder& builder, Value* count, const Node* at, Speculation& speculation) {

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "ir/passes/mapping/alignment.h"
+#include "ir/passes/mapping/discover_parallelism.h"
 #include "ir/passes/mapping/rewrite.h"
 
 namespace landspout::ir {
@@ -12,25 +13,6 @@ namespace {
 constexpr size_t kMostStaged = 4;
 constexpr int64_t kShortestRow = 16;
 constexpr int64_t kLongRow = 4096;
-
-std::optional<Op> exact_combiner(ForLoop loop, size_t i) {
-  const Value* next = loop.body().last()->operand(i);
-  const Node* update = next->node;
-  const std::vector<Use>& uses = loop.carried(i)->uses;
-  if (uses.size() != 1 || uses[0].node != update || next->uses.size() != 1 || !is_combiner(update->op)) return std::nullopt;
-  const bool rounds = is_float(next->type) && update->op != Op::Min && update->op != Op::Max;
-  return !rounds || update->attributes.relaxed ? std::optional(update->op) : std::nullopt;
-}
-
-void find_combiners(RowLoop& row) {
-  row.combiners = row.loop.node->attributes.combiners;
-  for (size_t i = row.combiners.size(); i < row.loop.carried_count(); ++i) {
-    const std::optional<Op> combiner = exact_combiner(row.loop, i);
-    if (!combiner) return;
-    row.combiners.push_back(*combiner);
-  }
-  row.is_reorderable = true;
-}
 
 bool split_fold(RowLoop& row) {
   const Values& arguments = row.loop.body().arguments();
@@ -63,23 +45,27 @@ void classify_accesses(RowLoop& row, const Nest& nest) {
   walk(*row.loop.node, [&](const Node* node) {
     const int64_t between_rows = stream_stride(*node, across, by_row);
     const int64_t between_steps = stream_stride(*node, row.loop.index(), by_step);
-    row.streams_along_row |= between_rows > kMostStreamStride && between_steps > 0 && between_steps <= kMostStreamStride;
-    row.streams_across_rows |= between_steps > kMostStreamStride && between_rows > 0 && between_rows <= kMostStreamStride;
+    row.streams_along_row |=
+        between_rows > kMostStreamStride && between_steps > 0 && between_steps <= kMostStreamStride;
+    row.streams_across_rows |=
+        between_steps > kMostStreamStride && between_rows > 0 && between_rows <= kMostStreamStride;
   });
 }
 
 }  // namespace
 
 std::optional<RowLoop> as_row_loop(Node* node, const Nest& nest, Speculation& speculation) {
-  if (node->op != Op::For || !node->operand(2)->is_constant(1) || node->operand(2)->type != Type::I32 || escapes(*node)) return std::nullopt;
+  if (node->op != Op::For || !node->operand(2)->is_constant(1) || node->operand(2)->type != Type::I32 || escapes(*node))
+    return std::nullopt;
   RowLoop row{{node}};
-  if (row.loop.kind() != LoopKind::Parallel && !has_disjoint_iterations(row.loop, speculation)) return std::nullopt;
-  find_combiners(row);
-  if (!row.is_reorderable && !split_fold(row)) return std::nullopt;
+  if (!has_disjoint_iterations(row.loop, speculation)) return std::nullopt;
+  row.combiners = free_combiners(row.loop);
+  if (!row.combiners && !split_fold(row)) return std::nullopt;
   classify_accesses(row, nest);
   Builder builder(node);
   Value* length = builder.trip_count(row.loop.low(), row.loop.high(), row.loop.step());
-  if (speculation.peek(length, node).high < Nest::kMaxNarrowCount) row.length = magnitude(length, kShortestRow, kLongRow, node, speculation);
+  if (speculation.peek(length, node).high < Nest::kMaxNarrowCount)
+    row.length = magnitude(length, kShortestRow, kLongRow, node, speculation);
   return row.length == kShortestRow ? std::nullopt : std::optional(row);
 }
 

@@ -12,9 +12,8 @@ struct RowLoop {
   bool streams_along_row = false;  ///< Some access is scattered from row to row, and not from step to step.
   bool streams_across_rows = false;
 
-  /// Any order gives the same bits, or the user allowed any. Then there is one combiner for each carried value.
-  bool is_reorderable = false;
-  std::vector<Op> combiners;
+  /// Set if any order gives the same bits, or the user allowed any.
+  std::optional<std::vector<Op>> combiners;
 
   // Otherwise:
   std::vector<Node*> terms;  ///< What does not depend on the carried values.

@@ -70,7 +70,7 @@ Axis choose_steps(const RowLoop& row, TeamShape shape, int bytes_left, PassConte
            (row.length != 0 && steps.extent() > row.length);
   };
   while (steps.copies > kFewestSteps && is_too_many()) steps.copies /= 2;
-  if (row.is_reorderable && (contains(*row.loop.node, Op::Loop) || size_of(*row.loop.node) > kMostRoundNodes))
+  if (row.combiners && (contains(*row.loop.node, Op::Loop) || size_of(*row.loop.node) > kMostRoundNodes))
     steps.copies = 1;
   if (shape.interleaved) {
     steps.run = std::min(steps.copies, kFewestSteps);
@@ -135,7 +135,7 @@ bool stage(const Nest& nest, const RowLoops& rows, PassContext& context) {
   }
   for (const RowLoop& row : rows) {
     context.applied(row.loop.node, fmt::format("is shared by {} work-items{}", shape.lanes,
-                                               row.is_reorderable ? "" : ", and folded in order from local memory"));
+                                               row.combiners ? "" : ", and folded in order from local memory"));
   }
   const Nest flat = collapse(nest, context.speculation);
   Builder builder(flat.root());

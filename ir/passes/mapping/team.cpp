@@ -12,7 +12,8 @@ constexpr int kFoldRunsUnrolled = 8;
 
 }  // namespace
 
-Team::Team(Builder& builder, TeamShape shape, Value* rows, Value* group, Value* item) : builder_(builder), shape_(shape) {
+Team::Team(Builder& builder, TeamShape shape, Value* rows, Value* group, Value* item)
+    : builder_(builder), shape_(shape) {
   Value* minor_count = builder.i32(shape.interleaved ? shape.teams : shape.lanes);
   team_ = builder.op(shape.interleaved ? Op::URem : Op::UDiv, {item, minor_count});
   lane_ = builder.op(shape.interleaved ? Op::UDiv : Op::URem, {item, minor_count});
@@ -25,7 +26,9 @@ Team::Team(Builder& builder, TeamShape shape, Value* rows, Value* group, Value* 
 
 int Team::tile_cells(TeamShape shape, const Axis& steps) { return shape.teams * (steps.extent() + kFoldRun); }
 
-Value* Team::cell(const Axis& steps, Value* column) { return builder_.add(builder_.mul(team_, steps.extent() + kFoldRun), column); }
+Value* Team::cell(const Axis& steps, Value* column) {
+  return builder_.add(builder_.mul(team_, steps.extent() + kFoldRun), column);
+}
 
 Value* Team::local_buffer(const Value* like, int cells) {
   shares_integers_ |= !is_float(like->type);
@@ -41,7 +44,8 @@ Values Team::broadcast(const Values& values) {
   });
   builder_.node(Op::Barrier);
   Values received;
-  for (size_t i = 0; i < values.size(); ++i) received.push_back(from_cell(builder_, builder_.load(buffers[i], source_), values[i]->type));
+  for (size_t i = 0; i < values.size(); ++i)
+    received.push_back(from_cell(builder_, builder_.load(buffers[i], source_), values[i]->type));
   return received;
 }
 
@@ -52,7 +56,8 @@ Value* Team::most_in_group(Value* count) {
   builder_.if_then(builder_.eq(lane_, zero), [&] { builder_.store(most, team_, count); });
   builder_.node(Op::Barrier);
   Value* result = zero;
-  for (int team = 0; team < shape_.teams; ++team) result = builder_.max(result, builder_.load(most, builder_.i32(team)));
+  for (int team = 0; team < shape_.teams; ++team)
+    result = builder_.max(result, builder_.load(most, builder_.i32(team)));
   return result;
 }
 
@@ -67,15 +72,18 @@ Values Team::combine_lanes(const RowLoop& row, const Values& partials) {
   builder_.node(Op::Barrier);
   const auto body = [&](Value* lane, const Values& totals) {
     Values parts;
-    for (size_t i = 0; i < totals.size(); ++i) parts.push_back(from_cell(builder_, builder_.load(buffers[i], slot(source_, lane)), totals[i]->type));
-    return combine(builder_, row.combiners, totals, parts);
+    for (size_t i = 0; i < totals.size(); ++i)
+      parts.push_back(from_cell(builder_, builder_.load(buffers[i], slot(source_, lane)), totals[i]->type));
+    return combine(builder_, *row.combiners, totals, parts);
   };
-  return builder_.for_loop(builder_.i32(0), builder_.i32(shape_.lanes), builder_.i32(1), row.loop.initials(), body).node->results();
+  return builder_.for_loop(builder_.i32(0), builder_.i32(shape_.lanes), builder_.i32(1), row.loop.initials(), body)
+      .node->results();
 }
 
 Values Team::run_in_one_lane(const Node& node) {
   return broadcast(builder_.if_else(
-      leads_, [&] { return Cloner().clone(builder_, node)->results(); }, [&] { return zeros_like(builder_, node.results()); }));
+      leads_, [&] { return Cloner().clone(builder_, node)->results(); },
+      [&] { return zeros_like(builder_, node.results()); }));
 }
 
 Value* Team::is_in_range(const Round& round, Value* index) {
@@ -85,7 +93,8 @@ Value* Team::is_in_range(const Round& round, Value* index) {
 /// Rows of differing lengths seldom fill a round, so they get no code for that.
 Values Team::whole_or_part(const Round& round, const std::function<Values(bool)>& emit) {
   if (!round.row.has_uniform_range) return emit(false);
-  Value* is_whole = builder_.both(is_in_range(round, round.first), is_in_range(round, builder_.add(round.first, round.steps.extent() - 1)));
+  Value* is_whole = builder_.both(is_in_range(round, round.first),
+                                  is_in_range(round, builder_.add(round.first, round.steps.extent() - 1)));
   return builder_.if_else(is_whole, [&] { return emit(true); }, [&] { return emit(false); });
 }
 
@@ -108,7 +117,8 @@ Values Team::accumulate(const Round& round, bool is_whole, const Values& identit
   const Values terms = jam.emit_body(round.row.loop.body());
   for (size_t t = 0; t < terms.size(); ++t) {
     const size_t i = t % partials.size();
-    partials[i] = builder_.op(round.row.combiners[i], {partials[i], builder_.select(active[t / partials.size()], terms[t], identities[i])});
+    partials[i] = builder_.op(round.row.combiners->at(i),
+                              {partials[i], builder_.select(active[t / partials.size()], terms[t], identities[i])});
   }
   return partials;
 }
@@ -120,7 +130,8 @@ void Team::stage(const Round& round, bool is_whole, const Values& tiles) {
   Value* own = cell(round.steps, builder_.mul(lane_, round.steps.run));
   for (size_t i = 0; i < tiles.size(); ++i) {
     for (int copy = 0; copy < round.steps.copies; ++copy) {
-      builder_.store(tiles[i], builder_.add(own, round.steps.offset(copy)), to_cell(builder_, jam.lookup(copy, round.row.staged[i])));
+      builder_.store(tiles[i], builder_.add(own, round.steps.offset(copy)),
+                     to_cell(builder_, jam.lookup(copy, round.row.staged[i])));
     }
   }
 }
@@ -131,7 +142,8 @@ Values Team::fold_step(const Round& round, const Values& tiles, Value* column, c
   cloner.map(row.loop.index(), builder_.add(round.first, column));
   for (size_t i = 0; i < carried.size(); ++i) cloner.map(row.loop.carried(i), carried[i]);
   for (size_t i = 0; i < tiles.size(); ++i) {
-    cloner.map(row.staged[i], from_cell(builder_, builder_.load(tiles[i], cell(round.steps, column)), row.staged[i]->type));
+    cloner.map(row.staged[i],
+               from_cell(builder_, builder_.load(tiles[i], cell(round.steps, column)), row.staged[i]->type));
   }
   for (const Node* node : row.fold) cloner.clone(builder_, *node);
   return cloner.lookup(builder_, row.loop.body().last()->operands());
@@ -163,28 +175,31 @@ Values Team::share(const RowLoop& row, const Axis& steps) {
     start = builder_.add(builder_.both(builder_.add(start, steps.shift), builder_.i32(-steps.run)), -steps.shift);
   }
   Value* rounds = builder_.convert(builder_.trip_count(start, loop.high(), builder_.i32(steps.extent())), Type::I32);
-  if (!row.has_uniform_range && !row.is_reorderable) rounds = most_in_group(rounds);
-  Value* length = builder_.select(is_real_, builder_.sub(builder_.max(loop.high(), loop.low()), loop.low()), builder_.i32(0));
+  if (!row.has_uniform_range && !row.combiners) rounds = most_in_group(rounds);
+  Value* length =
+      builder_.select(is_real_, builder_.sub(builder_.max(loop.high(), loop.low()), loop.low()), builder_.i32(0));
   Values tiles;
   for (const Value* value : row.staged) tiles.push_back(local_buffer(value, tile_cells(shape_, steps)));
   Values initials = loop.initials();
-  for (size_t i = 0; i < initials.size() && row.is_reorderable; ++i) {
-    initials[i] = builder_.constant(initials[i]->type, identity_of(row.combiners[i], initials[i]->type));
+  for (size_t i = 0; i < initials.size() && row.combiners; ++i) {
+    initials[i] = builder_.constant(initials[i]->type, identity_of(row.combiners->at(i), initials[i]->type));
   }
   const auto body = [&](Value* number, const Values& carried) {
     const Round round{row, steps, builder_.add(start, builder_.mul(number, steps.extent())), length};
-    if (row.is_reorderable) return whole_or_part(round, [&](bool is_whole) { return accumulate(round, is_whole, initials, carried); });
+    if (row.combiners)
+      return whole_or_part(round, [&](bool is_whole) { return accumulate(round, is_whole, initials, carried); });
     whole_or_part(round, [&](bool is_whole) { return stage(round, is_whole, tiles), Values{}; });
     builder_.node(Op::Barrier);
     const Values folded = builder_.if_else(
-        leads_, [&] { return whole_or_part(round, [&](bool is_whole) { return fold(round, is_whole, tiles, carried); }); },
+        leads_,
+        [&] { return whole_or_part(round, [&](bool is_whole) { return fold(round, is_whole, tiles, carried); }); },
         [&] { return carried; });
     builder_.node(Op::Barrier);
     return folded;
   };
   const ForLoop all = builder_.for_loop(builder_.i32(0), rounds, builder_.i32(1), initials, body);
   all.node->attributes.unroll = 1;
-  return row.is_reorderable ? combine_lanes(row, all.node->results()) : broadcast(all.node->results());
+  return row.combiners ? combine_lanes(row, all.node->results()) : broadcast(all.node->results());
 }
 
 }  // namespace landspout::ir
