@@ -104,11 +104,11 @@ constexpr Step kPipeline[] = {
     // From Grids to kernels.
     {"unroll-streams", unroll_streams, Need::Optional},
     {"combine-accesses", combine_accesses, Need::Optional},
-    {"divide-by-invariants", divide_by_invariants, Need::Optional},
     {"size-private-buffers", size_private_buffers},
     {"emulate-shuffles", emulate_shuffles},
     {"loop-over-items", loop_over_items},
     {"private-tables", use_private_tables, Need::Optional},
+    {"divide-by-invariants", divide_by_invariants, Need::Optional},
     {"expand-math", expand_math, Need::Optional},
     {"lower-guards", lower_guards},
     {"outline-kernels", outline_kernels},

@@ -66,11 +66,19 @@ double ulps_between(Type type, double actual, long double exact) {
 
 class Arithmetic : public DeviceTest {
  protected:
-  void check_exact(Type type) {
-    const Table table = exact_operations(type);
+  /// The CPU has other code for each vector width, and for scalars.
+  void on_each_variant(Table table, void (*check)(const Table&, Device&)) {
+    if (GetParam() != BackendKind::Cpu) return check(table, device());
+    for (Device* variant : cpu_variants()) check(table, *variant);
+    table.is_parallel = false;
+    check(table, device());
+  }
+
+  static void check_exact(const Table& table, Device& on) {
+    const Type type = table.type;
     const Operands in(type);
-    const auto expected = table.run(in.a, in.b, ir::HostMachine());
-    const auto actual = table.run(in.a, in.b, DeviceMachine(device()));
+    const auto expected = table.run(in.a, in.b, nullptr);
+    const auto actual = table.run(in.a, in.b, &on);
     for (size_t k = 0; k < expected.size(); ++k) {
       const auto& [text, result] = table.expressions[k];
       const auto differ =
@@ -83,11 +91,11 @@ class Arithmetic : public DeviceTest {
   }
 
   /// Prints the largest error of each function.
-  void check_math(Type type) {
-    const Table table = math_functions(type);
+  static void check_math(const Table& table, Device& on) {
+    const Type type = table.type;
     const Operands in(type);
-    const auto expected = table.run(in.a, in.b, ir::HostMachine());
-    const auto actual = table.run(in.a, in.b, DeviceMachine(device()));
+    const auto expected = table.run(in.a, in.b, nullptr);
+    const auto actual = table.run(in.a, in.b, &on);
     std::vector<std::pair<double, size_t>> worst(expected.size());
     for (size_t i = 0; i < in.a.size(); ++i) {
       const auto exact = precise(number_of(type, in.a[i]), number_of(type, in.b[i]));
@@ -109,12 +117,12 @@ class Arithmetic : public DeviceTest {
   }
 };
 
-TEST_P(Arithmetic, IntsAreJavas) { check_exact(Type::I32); }
-TEST_P(Arithmetic, LongsAreJavas) { check_exact(Type::I64); }
-TEST_P(Arithmetic, FloatsAreJavas) { check_exact(Type::F32); }
-TEST_P(Arithmetic, DoublesAreJavas) { check_exact(Type::F64); }
-TEST_P(Arithmetic, FloatFunctionsAreClose) { check_math(Type::F32); }
-TEST_P(Arithmetic, DoubleFunctionsAreClose) { check_math(Type::F64); }
+TEST_P(Arithmetic, IntsAreJavas) { on_each_variant(exact_operations(Type::I32), check_exact); }
+TEST_P(Arithmetic, LongsAreJavas) { on_each_variant(exact_operations(Type::I64), check_exact); }
+TEST_P(Arithmetic, FloatsAreJavas) { on_each_variant(exact_operations(Type::F32), check_exact); }
+TEST_P(Arithmetic, DoublesAreJavas) { on_each_variant(exact_operations(Type::F64), check_exact); }
+TEST_P(Arithmetic, FloatFunctionsAreClose) { on_each_variant(math_functions(Type::F32), check_math); }
+TEST_P(Arithmetic, DoubleFunctionsAreClose) { on_each_variant(math_functions(Type::F64), check_math); }
 
 LANDSPOUT_ON_EACH_DEVICE(Arithmetic);
 

@@ -12,14 +12,7 @@ using ir::testing::RunLine;
 class Kernels : public DeviceTest {
  protected:
   void expect_evaluators_result(const ir::Program& program, const RunLine& run) {
-    const ir::testing::Observation expected = run.observe(program);
-    const ir::testing::Observation actual = run.observe(program, DeviceMachine(device()));
-    EXPECT_EQ(expected.exception, actual.exception);
-    for (size_t i = 0; i < expected.buffers.size() && expected.exception.empty(); ++i) {
-      SCOPED_TRACE("parameter " + std::to_string(i));
-      const ir::Element element = program.module.entry().parameters()[i]->buffer.element;
-      ir::testing::expect_equal(expected.buffers[i], actual.buffers[i], element, run.tolerance);
-    }
+    expect_same(program.module, run, run.observe(program), run.observe(program, DeviceMachine(device())));
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/discover.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
 
@@ -17,7 +18,22 @@ std::shared_ptr<const LoadedKernel> loaded(Device& device, const ir::Function& k
   return cache.get(device, std::array{&kernel}).front().loaded;
 }
 
+std::vector<Device*> find_cpu_variants() {
+  std::vector<Device*> all = {backend(BackendKind::Cpu).devices.at(0).get()};
+  const auto add = [&](const char* processor, const char* features) {
+    all.push_back(cpu::create_device({Compilation::Machine::host().triple, processor, features}).release());
+  };
+  if (all.front()->traits().vector_bytes > 32) add("x86-64-v3", "+avx2,+fma");
+  if (all.front()->traits().vector_bytes > 16) add("x86-64", "");
+  return all;
+}
+
 }  // namespace
+
+const std::vector<Device*>& cpu_variants() {
+  static const std::vector<Device*>& variants = *new std::vector(find_cpu_variants());
+  return variants;
+}
 
 void DeviceTest::SetUp() {
   const Backend& found = backend(GetParam());

@@ -15,6 +15,9 @@ class DeviceTest : public ::testing::TestWithParam<BackendKind> {
   std::shared_ptr<const LoadedKernel> load(std::string_view text) const;
 };
 
+/// This processor, and the narrower ones whose code it can run.
+const std::vector<Device*>& cpu_variants();
+
 std::string backend_name(const ::testing::TestParamInfo<BackendKind>& test);
 
 #define LANDSPOUT_ON_EACH_DEVICE(Suite)                                                                             \

@@ -43,10 +43,11 @@ class Ptxas : public ::testing::Test {
 };
 
 TEST_F(Ptxas, AssemblesEveryOperation) {
+  const ir::DeviceTraits gpu = ir::testing::device_named("gpu");
   for (const ir::Type type : {ir::Type::I32, ir::Type::I64, ir::Type::F32, ir::Type::F64}) {
-    expect_assembles(exact_operations(type).program());
-    expect_assembles(exact_operations(type).program(), {50, 11080});
-    if (ir::is_float(type)) expect_assembles(math_functions(type).program());
+    expect_assembles(exact_operations(type).program(&gpu, 1));
+    expect_assembles(exact_operations(type).program(&gpu, 1), {50, 11080});
+    if (ir::is_float(type)) expect_assembles(math_functions(type).program(&gpu, 1));
   }
 }
 

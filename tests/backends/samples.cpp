@@ -13,6 +13,7 @@
 #include "ir/text_names.h"
 #include "ir/verifier.h"
 #include "ir/walk.h"
+#include "tests/backends/on_each_device.h"
 
 namespace landspout::backends::testing {
 namespace {
@@ -102,32 +103,44 @@ bool can_run(const ir::DeviceTraits& device, const ir::Program& program) {
   });
 }
 
-ir::Program Table::program() const {
+void expect_same(const ir::Module& module, const ir::testing::RunLine& run, const ir::testing::Observation& expected,
+                 const ir::testing::Observation& actual) {
+  EXPECT_EQ(expected.exception, actual.exception);
+  for (size_t i = 0; i < expected.buffers.size() && expected.exception.empty(); ++i) {
+    SCOPED_TRACE("parameter " + std::to_string(i));
+    const ir::Element element = module.entry().parameters()[i]->buffer.element;
+    ir::testing::expect_equal(expected.buffers[i], actual.buffers[i], element, run.tolerance);
+  }
+}
+
+ir::Program Table::program(const ir::DeviceTraits* device, size_t count) const {
   std::string body;
   for (size_t k = 0; k < expressions.size(); ++k) {
     body += numbered(fmt::format("{}; {}; %o = mul %an, {}; %e = add %o, %ai; store %all, %e, %x;", expressions[k].text,
                                  to_bits(expressions[k].result), k),
                      k);
   }
-  return program_from(fmt::format(R"(func main(%as: {0}[], %bs: {0}[], %an: i32, %all: i64[]) {{
-  launch %an, 1, 1, %as, %bs, %an, %all [symbol=table]
-}}
-kernel table(%as: {0}[], %bs: {0}[], %an: i32, %all: i64[]) group(1, 1, 1) {{
-  %ai: i32 = group_id
-  %a = load %as, %ai
-  %b = load %bs, %ai
-{1}}})",
-                                  name_of(type), body));
+  ir::Program plain = program_from(fmt::format(R"(func main(%as: {0}[], %bs: {0}[], %an: i32, %all: i64[]) {{
+  for 0, %an, 1 [loop={1}] (%ai) {{
+    %a = load %as, %ai
+    %b = load %bs, %ai
+{2}}}
+}})",
+                                               name_of(type), is_parallel ? "parallel" : "sequential", body));
+  if (device == nullptr) return plain;
+  return ir::specialize(plain.module, *device, {{0, 0, static_cast<Bits>(count), 0}, std::vector<ir::BufferFacts>(4)},
+                        {});
 }
 
 std::vector<std::vector<Bits>> Table::run(const std::vector<Bits>& a, const std::vector<Bits>& b,
-                                          ir::HostMachine&& machine) const {
-  const ir::Program table = program();
+                                          Device* device) const {
+  const ir::Program table = program(device != nullptr ? &device->traits() : nullptr, a.size());
   ir::testing::RunLine line(table.module.entry(),
                             fmt::format("[], [], {}, zeros({})", a.size(), a.size() * expressions.size()));
   line.inputs[0] = a;
   line.inputs[1] = b;
-  const std::vector<Bits> results = line.observe(table, std::move(machine)).buffers[3];
+  const std::vector<Bits> results =
+      (device != nullptr ? line.observe(table, DeviceMachine(*device)) : line.observe(table)).buffers[3];
   std::vector<std::vector<Bits>> rows;
   for (auto row = results.begin(); row != results.end(); row += std::ssize(a))
     rows.emplace_back(row, row + std::ssize(a));
@@ -173,8 +186,9 @@ std::vector<Bits> edge_values(Type type) {
     return values;
   }
   for (const double number :
-       {0.0, 5e-324, 1e-310, 1.4e-45, 1e-39,   3e-8,   6.1e-5, 0.1,  0.5,    1.0,   1.00048828125, 1.5,         2.5,
-        3.0, 88.5,   709.5,  65519.0, 65520.0, 0x1p31, 0x1p63, 1e20, 3.4e38, 1e308, HUGE_VAL,      std::nan("")}) {
+       {0.0,           5e-324,  1e-310, 1.4e-45, 1e-39, 3e-8,   6.1e-5, 0.1,      0.5,         1.0,
+        1.00048828125, 1.5,     2.5,    3.0,     88.5,  88.72,  89.3,   99999.03, 709.5,       710.3,
+        65519.0,       65520.0, 0x1p31, 0x1p63,  1e20,  3.4e38, 1e308,  HUGE_VAL, std::nan("")}) {
     add_with_negation(Type::F64, ir::bits_of(number));
   }
   return values;

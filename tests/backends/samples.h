@@ -2,6 +2,7 @@
 #pragma once
 #include <filesystem>
 
+#include "backends/device.h"
 #include "tests/ir/run_line.h"
 
 namespace landspout::backends::testing {
@@ -14,7 +15,11 @@ ir::Program program_from(std::string_view text);
 /// Whether the device has the groups, local memory, shuffles and so on that the program's kernels use.
 bool can_run(const ir::DeviceTraits& device, const ir::Program& program);
 
-/// A program (a[], b[], count, results[]) that runs each expression on a[i] and b[i]. An expression is IR that defines
+/// Expects the same exception, or the same contents in each buffer parameter of `module`.
+void expect_same(const ir::Module& module, const ir::testing::RunLine& run, const ir::testing::Observation& expected,
+                 const ir::testing::Observation& actual);
+
+/// A task (a[], b[], count, results[]) that runs each expression on a[i] and b[i]. An expression is IR that defines
 /// %r from %a and %b, with `;` between nodes. Expression k leaves the bits of %r in results[k * count + i].
 struct Table {
   struct Expression {
@@ -22,13 +27,15 @@ struct Table {
     ir::Type result;
   };
 
-  ir::Program program() const;
+  /// Without a device it is the plain loop, which only the evaluator can run.
+  ir::Program program(const ir::DeviceTraits* device, size_t count) const;
   /// One row for each expression.
   std::vector<std::vector<ir::Bits>> run(const std::vector<ir::Bits>& a, const std::vector<ir::Bits>& b,
-                                         ir::HostMachine&& machine) const;
+                                         Device* device) const;
 
   ir::Type type;
   std::vector<Expression> expressions;
+  bool is_parallel = true;
 };
 
 /// All operations that have one right result, and all that may be off by some ulps.

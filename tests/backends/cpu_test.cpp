@@ -1,0 +1,51 @@
+// Whole tasks, vectorized for every vector width and compared with what the evaluator makes of their sketches.
+#include <cstdlib>
+
+#include "ir/clone.h"
+#include "ir/text.h"
+#include "ir/verifier.h"
+#include "tests/backends/on_each_device.h"
+#include "tests/backends/random_kernels.h"
+#include "tests/backends/samples.h"
+
+namespace landspout::backends::testing {
+namespace {
+
+void expect_sketchs_result(const ir::Module& sketch, const std::string& line, Device& device) {
+  SCOPED_TRACE(line + ", with " + std::to_string(device.traits().vector_bytes) + "-byte vectors");
+  const ir::testing::RunLine run(sketch.entry(), line);
+  expect_same(sketch, run, run.observe({.module = ir::clone(sketch)}),
+              run.observe(ir::specialize(sketch, device.traits(), run.arguments, {}), DeviceMachine(device)));
+}
+
+/// LANDSPOUT_FUZZ_SEEDS asks for a longer run.
+unsigned seed_count() {
+  const char* asked = std::getenv("LANDSPOUT_FUZZ_SEEDS");
+  return asked != nullptr ? std::stoul(asked) : 12;
+}
+
+class RandomTask : public ::testing::TestWithParam<unsigned> {
+ protected:
+  static void check(RandomKernel::Shape shape) {
+    const RandomKernel kernel(shape, GetParam());
+    ir::verify(kernel.sketch);
+    expect_sketchs_result(kernel.sketch, kernel.run_line, *cpu_variants()[GetParam() / 3 % cpu_variants().size()]);
+  }
+};
+
+TEST_P(RandomTask, LoopKeepsItsMeaning) { check(RandomKernel::Shape::ParallelLoop); }
+TEST_P(RandomTask, GroupsKeepTheirMeaning) { check(RandomKernel::Shape::WorkGroups); }
+INSTANTIATE_TEST_SUITE_P(Cpu, RandomTask, ::testing::Range(0U, seed_count()));
+
+TEST(CpuFiles, KeepTheirMeaning) {
+  for (const std::filesystem::path& path : ir_files("../ir/files/cpu")) {
+    SCOPED_TRACE(path);
+    const std::string text = read_file(path);
+    for (const std::string& line : ir::testing::directives(text, "run")) {
+      for (Device* device : cpu_variants()) expect_sketchs_result(ir::parse(text), line, *device);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace landspout::backends::testing
