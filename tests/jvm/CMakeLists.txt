@@ -14,7 +14,7 @@ set(corpus -ea --enable-native-access=ALL-UNNAMED -Djava.library.path=${CMAKE_CU
 # Passes if `java` with these arguments prints the same, and ends alike, on HotSpot and on our VM with `flag`.
 function(add_comparison name flag)
   add_test(NAME jvm.${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare.sh ${java} ${our_vm} ${flag} ${ARGN})
-  set_tests_properties(jvm.${name} PROPERTIES TIMEOUT 300)
+  set_tests_properties(jvm.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "JAVA_TOOL_OPTIONS=-Dfrom.environment='a b'")
 endfunction()
 
 add_comparison(corpus -Xmixed ${corpus} Corpus)

@@ -1,3 +1,4 @@
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -62,6 +63,15 @@ public final class Library {
         Out.show(power.modPow(power, BigInteger.TWO.pow(127).subtract(BigInteger.ONE)), power.sqrt().bitLength(),
                 BigDecimal.TWO.sqrt(new MathContext(40)),
                 HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(power.toByteArray())));
+    }
+
+    public static void management() {
+        var runtime = ManagementFactory.getRuntimeMXBean();
+        var threads = ManagementFactory.getThreadMXBean();
+        Out.show(runtime.getInputArguments().contains("-ea"), runtime.getPid() == ProcessHandle.current().pid(),
+                runtime.getUptime() > 0, ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() > 0,
+                threads.getThreadCount() - threads.getDaemonThreadCount(), threads.getCurrentThreadCpuTime() > 0,
+                ManagementFactory.getPlatformMBeanServer().getDefaultDomain(), System.getProperty("from.environment"));
     }
 
     sealed interface Shape permits Circle, Pair {}

@@ -106,6 +106,8 @@ class Option {
     const auto size = [&] { return parse_size(value_, text_); };
     if (has("-Xmx") || has("-XX:MaxHeapSize=")) {
       options.heap.max_bytes = std::max(size(), kSmallestHeapBytes);
+    } else if (has("-XX:MaxRAMPercentage=")) {
+      options.heap.max_bytes = memory_limit() / 100 * parse_size(value_.substr(0, value_.find('.')), text_);
     } else if (has("-Xms")) {
       options.heap.initial_bytes = size();
     } else if (has("-Xss")) {
@@ -156,6 +158,26 @@ class Option {
   std::string_view text_;
   std::string_view value_;
 };
+
+/// The words of JAVA_TOOL_OPTIONS. Quotes of either kind protect spaces.
+std::vector<std::string> tool_options() {
+  const char* text = std::getenv("JAVA_TOOL_OPTIONS");
+  if (!text) return {};
+  std::fprintf(stderr, "Picked up JAVA_TOOL_OPTIONS: %s\n", text);
+  std::vector<std::string> words(1);
+  char quote = 0;
+  for (const char c : std::string_view(text)) {
+    if (quote ? c == quote : c == '"' || c == '\'') {
+      quote = quote ? 0 : c;
+    } else if (!quote && (c == ' ' || c == '\t' || c == '\n' || c == '\r')) {
+      words.emplace_back();
+    } else {
+      words.back() += c;
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
 
 /// The JDK whose `java` has loaded us, or else the one that we were built with.
 std::string find_java_home() {
@@ -220,7 +242,9 @@ bool Assertions::applies_to(const std::string& class_name, bool is_system_class)
   return is_system_class ? for_system_classes : by_default;
 }
 
-void set_vm_options(const std::vector<std::string>& arguments, bool ignore_unrecognized) {
+void set_vm_options(const std::vector<std::string>& given, bool ignore_unrecognized) {
+  std::vector<std::string> arguments = tool_options();
+  arguments.insert(arguments.end(), given.begin(), given.end());
   options.heap = {.initial_bytes = kInitialHeapBytes, .max_bytes = memory_limit() / 4};
   for (const std::string& argument : arguments) {
     if (!Option(argument).apply() && !ignore_unrecognized) throw OptionError("Unrecognized option: " + argument);

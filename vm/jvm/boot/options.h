@@ -46,7 +46,7 @@ struct Options {
 };
 
 /// Throws OptionError. Ends the process if an option asks for a feature that only HotSpot has.
-void set_vm_options(const std::vector<std::string>& arguments, bool ignore_unrecognized);
+void set_vm_options(const std::vector<std::string>& given, bool ignore_unrecognized);
 
 const Options& vm_options();
 

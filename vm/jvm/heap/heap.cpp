@@ -67,6 +67,12 @@ Object* fill_dimensions(Class& array_class, std::span<const int32_t> lengths) {
   return array;
 }
 
+/// The collector's own frames would lie over what finished calls left here, and it would take that for roots.
+[[gnu::noinline]] void wipe_dead_stack() {
+  std::array<char, kStackReserve / 4> area;
+  explicit_bzero(area.data(), area.size());
+}
+
 void check_length(int32_t length) {
   if (length < 0) raise("java/lang/NegativeArraySizeException", std::to_string(length));
 }
@@ -147,7 +153,10 @@ void with_other_threads_paused(const std::function<void()>& action) {
   GC_start_world_external();
 }
 
-void collect_garbage() { GC_gcollect(); }
+void collect_garbage() {
+  wipe_dead_stack();
+  GC_gcollect();
+}
 
 HeapUsage heap_usage() {
   GC_word total = 0;

@@ -37,7 +37,17 @@ JNIEXPORT jint JVM_ActiveProcessorCount() { return processor_count(); }
 JNIEXPORT jlong JVM_NanoTime(JNIEnv*, jclass) { return monotonic_nanos(); }
 JNIEXPORT jlong JVM_CurrentTimeMillis(JNIEnv*, jclass) { return epoch_millis(); }
 JNIEXPORT char* JVM_NativePath(char* path) { return path; }
-JNIEXPORT void* JVM_GetManagement(jint) { exit_unsupported("JMX (java.lang.management)"); }
+
+/// The functions behind java.lang.management. They refuse, except for the one that tells the table's version.
+JNIEXPORT void* JVM_GetManagement(jint version) {
+  constexpr size_t kGetVersion = 2;
+  static const jint table_version = version;
+  static std::array<jlong (*)(), 64> table;
+  table.fill(
+      [] { return run_for_jni<jlong>([]() -> jlong { raise_unsupported("this part of java.lang.management"); }); });
+  table[kGetVersion] = []() -> jlong { return table_version; };
+  return table.data();
+}
 
 JNIEXPORT std::recursive_mutex* JVM_RawMonitorCreate() { return new std::recursive_mutex(); }
 JNIEXPORT void JVM_RawMonitorDestroy(std::recursive_mutex* monitor) { delete monitor; }

@@ -58,6 +58,7 @@ void add_all_builtins() {
   add_class_loader_builtins();
   add_foreign_builtins();
   add_intrinsics();
+  add_management_builtins();
   add_member_name_builtins();
   add_object_builtins();
   add_reflection_builtins();

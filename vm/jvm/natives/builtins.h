@@ -95,6 +95,7 @@ void add_class_builtins();
 void add_class_loader_builtins();
 void add_foreign_builtins();
 void add_intrinsics();
+void add_management_builtins();
 void add_member_name_builtins();
 void add_object_builtins();
 void add_reflection_builtins();

@@ -1,5 +1,4 @@
 // System, Runtime, and what the JDK asks about the VM and the process.
-#include <sched.h>
 
 #include <chrono>
 #include <cstdlib>
@@ -22,14 +21,10 @@ int64_t nanos_since(int64_t epoch_seconds) noexcept {
   return std::abs(distance) >= int64_t{1} << 32 ? -1 : (now - std::chrono::seconds(epoch_seconds)).count();
 }
 
-Object* to_string_array(const std::vector<std::string>& texts) {
-  return new_array_from(*known::string_array, texts, [](const std::string& text) { return new_string(text); });
-}
-
 Object* vm_properties() {
   std::vector<std::string> keys_and_values;
   for (const auto& [key, value] : vm_options().properties) keys_and_values.insert(keys_and_values.end(), {key, value});
-  return to_string_array(keys_and_values);
+  return new_string_array(keys_and_values);
 }
 
 void collect() {
@@ -56,7 +51,7 @@ void add_system_builtins() {
       .add("gc", collect);
   Builtins("java/lang/Shutdown").ignore({"beforeHalt"}).add("halt0", [](int32_t status) { std::exit(status); });
   Builtins("jdk/internal/misc/VM").add("getNanoTimeAdjustment", nanos_since).add("getRuntimeArguments", [] {
-    return to_string_array(vm_options().arguments);
+    return new_string_array(vm_options().arguments);
   });
   Builtins("jdk/internal/util/SystemProps$Raw").add("vmProperties", vm_properties);
   Builtins("jdk/internal/misc/PreviewFeatures").add("isPreviewEnabled", [] { return vm_options().enable_preview; });

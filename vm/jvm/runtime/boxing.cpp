@@ -4,6 +4,7 @@
 
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/runtime/calls.h"
+#include "vm/jvm/runtime/strings.h"
 
 namespace landspout::jvm {
 namespace {
@@ -56,6 +57,10 @@ Object* new_byte_array_or_null(classfile::ByteView bytes) {
   Object* array = new_array(*known::byte_array, static_cast<int32_t>(bytes.size()));
   std::copy(bytes.begin(), bytes.end(), elements<uint8_t>(array).begin());
   return array;
+}
+
+Object* new_string_array(const std::vector<std::string>& texts) {
+  return new_array_from(*known::string_array, texts, [](const std::string& text) { return new_string(text); });
 }
 
 Object* new_object_array(std::initializer_list<Object*> objects) {

@@ -34,5 +34,6 @@ Object* new_array_from(Class& array_class, Items&& items, const Convert& convert
 }
 
 Object* new_object_array(std::initializer_list<Object*> objects);
+Object* new_string_array(const std::vector<std::string>& texts);
 
 }  // namespace landspout::jvm
