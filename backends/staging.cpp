@@ -2,19 +2,23 @@
 
 #include <oneapi/tbb/parallel_for.h>
 
+#include <bit>
 #include <cstring>
 #include <utility>
 
 namespace landspout::backends {
 namespace {
 
-constexpr size_t kSmallestStagedBytes = size_t{8} << 20;
-constexpr size_t kBytesPerTask = size_t{128} << 10;
+constexpr size_t kSmallestStagedBytes = size_t{2} << 20;
+constexpr size_t kBytesPerTask = size_t{64} << 10;
 
 void copy_on_all_cores(std::byte* to, const std::byte* from, size_t bytes) {
   tbb::parallel_for(size_t{0}, bytes, kBytesPerTask,
                     [&](size_t at) { std::memcpy(to + at, from + at, std::min(kBytesPerTask, bytes - at)); });
 }
+
+/// Small enough that copying and moving overlap.
+size_t piece_bytes(size_t total) { return std::min(Staging::kSlotBytes, std::bit_floor(total / Staging::kSlots)); }
 
 }  // namespace
 
@@ -25,19 +29,20 @@ std::unique_lock<std::mutex> Staging::claim(size_t bytes) {
   return lock && slots_ != nullptr ? std::move(lock) : std::unique_lock<std::mutex>();
 }
 
-std::byte* Staging::settled_slot(size_t offset) {
-  if (const Wait wait = std::exchange(pending(offset), nullptr)) wait();
-  return slots_ + offset % (kSlots * kSlotBytes);
+std::byte* Staging::settled_slot(size_t piece) {
+  if (const Wait wait = std::exchange(pending_[piece % kSlots], nullptr)) wait();
+  return slots_ + piece % kSlots * kSlotBytes;
 }
 
 bool Staging::upload(const void* from, size_t bytes, const Start& start) {
   const std::unique_lock lock = claim(bytes);
   if (!lock) return false;
-  for (size_t at = 0; at < bytes; at += kSlotBytes) {
-    const size_t piece = std::min(kSlotBytes, bytes - at);
-    std::byte* slot = settled_slot(at);
-    copy_on_all_cores(slot, static_cast<const std::byte*>(from) + at, piece);
-    pending(at) = start(slot, at, piece);
+  const size_t step = piece_bytes(bytes);
+  for (size_t at = 0; at < bytes; at += step) {
+    const size_t count = std::min(step, bytes - at);
+    std::byte* slot = settled_slot(at / step);
+    copy_on_all_cores(slot, static_cast<const std::byte*>(from) + at, count);
+    pending_[at / step % kSlots] = start(slot, at, count);
   }
   return true;
 }
@@ -45,13 +50,14 @@ bool Staging::upload(const void* from, size_t bytes, const Start& start) {
 bool Staging::download(void* to, size_t bytes, const Start& start) {
   const std::unique_lock lock = claim(bytes);
   if (!lock) return false;
+  const size_t step = piece_bytes(bytes);
   size_t started = 0;
-  for (size_t at = 0; at < bytes; at += kSlotBytes) {
-    for (; started < std::min(bytes, at + kSlots * kSlotBytes); started += kSlotBytes) {
-      std::byte* slot = settled_slot(started);
-      pending(started) = start(slot, started, std::min(kSlotBytes, bytes - started));
+  for (size_t at = 0; at < bytes; at += step) {
+    for (; started < std::min(bytes, at + kSlots * step); started += step) {
+      std::byte* slot = settled_slot(started / step);
+      pending_[started / step % kSlots] = start(slot, started, std::min(step, bytes - started));
     }
-    copy_on_all_cores(static_cast<std::byte*>(to) + at, settled_slot(at), std::min(kSlotBytes, bytes - at));
+    copy_on_all_cores(static_cast<std::byte*>(to) + at, settled_slot(at / step), std::min(step, bytes - at));
   }
   return true;
 }

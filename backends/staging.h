@@ -28,9 +28,8 @@ class Staging {
 
  private:
   std::unique_lock<std::mutex> claim(size_t bytes);
-  /// The slot of the piece at `offset`, once its last transfer has ended.
-  std::byte* settled_slot(size_t offset);
-  Wait& pending(size_t offset) { return pending_[offset / kSlotBytes % kSlots]; }
+  /// The slot that a piece takes, once its last transfer has ended.
+  std::byte* settled_slot(size_t piece);
 
   std::function<std::byte*(size_t)> allocate_;
   std::mutex mutex_;

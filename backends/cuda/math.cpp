@@ -38,17 +38,68 @@ Value* approximation(LlvmBuilder& builder, Op op, Value* x) {
   }
 }
 
+Value* call_libclc(LlvmBuilder& builder, Op op, LlvmOperands operands) {
+  return call_pure(builder, opencl_name_of(c_name_of(op), operands), operands.front()->getType(), operands);
+}
+
+Value* through_doubles(LlvmBuilder& builder, Op op, LlvmOperands operands) {
+  LlvmValues wide;
+  for (Value* operand : operands) wide.push_back(builder.CreateFPExt(operand, builder.getDoubleTy()));
+  return builder.CreateFPTrunc(call_libclc(builder, op, wide), builder.getFloatTy());
+}
+
+/// libclc's exp and fmod treat subnormals as zero.
+Value* float_function(LlvmBuilder& builder, Op op, LlvmOperands operands) {
+  return op == Op::Exp || op == Op::Rem ? through_doubles(builder, op, operands) : call_libclc(builder, op, operands);
+}
+
+Value* double_function(LlvmBuilder& builder, Op op, LlvmOperands operands) {
+  Value* x = operands.front();
+  const auto constant = [x](double number) { return llvm::ConstantFP::get(x->getType(), number); };
+  switch (op) {
+    case Op::Expm1:
+    case Op::Sin:
+    case Op::Tan:
+    case Op::Asin:
+    case Op::Atan:  // These lose the sign of a zero.
+      return builder.CreateSelect(builder.CreateFCmpOEQ(x, constant(0)), x, call_libclc(builder, op, operands));
+    case Op::Pow: {  // It goes astray with huge exponents, which all give the same power.
+      Value* huge = constant(0x1p64);
+      Value* is_huge = builder.CreateFCmpOGT(builder.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, operands[1]), huge);
+      return call_libclc(builder, op,
+                         {x, builder.CreateSelect(is_huge, builder.CreateCopySign(huge, operands[1]), operands[1])});
+    }
+    default: return call_libclc(builder, op, operands);
+  }
+}
+
+/// For a NaN, a zero or an infinity, libclc reads far outside its tables and then discards the value.
+void keep_within(llvm::GlobalVariable& table) {
+  for (llvm::User* user : table.users()) {
+    auto* entry = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+    if (entry == nullptr) continue;
+    LlvmBuilder builder(entry);
+    llvm::Use& index = *std::prev(entry->idx_end());
+    Value* last = llvm::ConstantInt::get(index->getType(), table.getValueType()->getArrayNumElements() - 1);
+    index.set(builder.CreateBinaryIntrinsic(llvm::Intrinsic::umin, builder.CreateFreeze(index), last));
+  }
+}
+
 }  // namespace
 
 Value* emit_math(LlvmBuilder& builder, Op op, LlvmOperands operands, bool relaxed) {
-  llvm::Type* type = operands.front()->getType();
-  Value* fast = relaxed && type->isFloatTy() ? approximation(builder, op, operands.front()) : nullptr;
-  return fast != nullptr ? fast : call_pure(builder, opencl_name_of(c_name_of(op), operands), type, operands);
+  if (operands.front()->getType()->isDoubleTy()) return double_function(builder, op, operands);
+  Value* fast = relaxed ? approximation(builder, op, operands.front()) : nullptr;
+  return fast != nullptr ? fast : float_function(builder, op, operands);
 }
 
 void link_math(Compilation& compilation) {
   const auto is_math = [](const llvm::Function& function) { return function.getName().starts_with("_Z"); };
-  if (llvm::any_of(compilation.module(), is_math)) compilation.link_library({landspout_libclc, landspout_libclc_end});
+  if (llvm::none_of(compilation.module(), is_math)) return;
+  compilation.link_library({landspout_libclc, landspout_libclc_end});
+  for (llvm::GlobalVariable& global : compilation.module().globals()) {
+    if (global.getName().contains("_TBL")) keep_within(global);
+  }
 }
 
 }  // namespace landspout::backends::cuda

@@ -85,7 +85,8 @@ class Nvptx : public Target {
     llvm::BasicBlock& entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
     llvm::AllocaInst* packed = LlvmBuilder(&entry, entry.begin()).CreateAlloca(layout);
     packed->setAlignment(llvm::Align(8));
-    for (auto [i, value] : llvm::enumerate(values)) builder.CreateStore(value, builder.CreateStructGEP(layout, packed, i));
+    for (auto [i, value] : llvm::enumerate(values))
+      builder.CreateStore(value, builder.CreateStructGEP(layout, packed, i));
     call_external(builder, "vprintf", builder.getInt32Ty(), {builder.CreateGlobalString(format, "format"), packed});
   }
 
@@ -93,9 +94,13 @@ class Nvptx : public Target {
     return emit_math(builder, op, operands, relaxed);
   }
 
-  bool has_exact_min_max(const llvm::Type& type) const override { return type.isFloatTy() && target_.architecture >= 80; }
+  bool has_exact_min_max(const llvm::Type& type) const override {
+    return type.isFloatTy() && target_.architecture >= 80;
+  }
   bool has_atomic(Op /*combiner*/, ir::Type /*type*/, ir::Space /*space*/) const override { return !forces_swapping_; }
-  llvm::StringRef atomic_scope(ir::Space space) const override { return space == ir::Space::Local ? "block" : "device"; }
+  llvm::StringRef atomic_scope(ir::Space space) const override {
+    return space == ir::Space::Local ? "block" : "device";
+  }
 
  private:
   Value* carve_local(Lowering& lowering, const ir::Node& alloc) {
@@ -115,7 +120,8 @@ class Nvptx : public Target {
     LlvmBuilder& builder = lowering.builder();
     const LlvmValues operands = lowering.values(atomic.operands());
     Value* magnitude = builder.CreateUnaryIntrinsic(intrinsic::fabs, operands[2]);
-    Value* is_tiny = builder.CreateFCmpOLT(magnitude, llvm::ConstantFP::get(builder.getFloatTy(), kSmallestAddendImmuneToFlushing));
+    Value* is_tiny =
+        builder.CreateFCmpOLT(magnitude, llvm::ConstantFP::get(builder.getFloatTy(), kSmallestAddendImmuneToFlushing));
     Join done(lowering.function(), {builder.getFloatTy()});
     const std::array paths = {lowering.new_block(), lowering.new_block()};
     builder.CreateCondBr(is_tiny, paths[0], paths[1]);
@@ -138,7 +144,7 @@ class Nvptx : public Target {
 void wait_for_previous_kernel(std::string& ptx) {
   const size_t body = ptx.find("\n{\n", ptx.find(".entry "));
   ir::require(body != std::string::npos, "PTX without a kernel");
-  ptx.insert(body + 3, "\tgriddepcontrol.wait;\n\tgriddepcontrol.launch_dependents;\n");
+  ptx.insert(body + 3, "\tgriddepcontrol.wait;\n");
 }
 
 }  // namespace

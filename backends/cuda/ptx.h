@@ -16,7 +16,7 @@ struct PtxTarget {
   int virtual_architecture() const;
   /// 78 for PTX 7.8.
   int language_version() const { return driver_version >= 12040 ? 84 : 78; }
-  /// A kernel is launched while the one before it still runs, and waits for it in its first instruction, which hides
+  /// A kernel is launched while the one before it is ending, and waits for it in its first instruction, which hides
   /// the time that a launch takes. Older drivers cannot put such a launch into a graph.
   bool starts_early() const { return architecture >= 90 && driver_version >= 12030; }
 };
