@@ -16,6 +16,17 @@ import java.util.function.Consumer;
 final class Assembler extends ClassLoader {
     private final Map<String, byte[]> files = new HashMap<>();
 
+    private final ClassLoader fallback;
+
+    Assembler() {
+        this(getPlatformClassLoader());
+    }
+
+    /** Own classes hide those of the fallback. */
+    Assembler(ClassLoader fallback) {
+        this.fallback = fallback;
+    }
+
     Assembler add(String name, Consumer<ClassBuilder> contents) {
         return addBytes(name, assemble(name, contents));
     }
@@ -58,7 +69,7 @@ final class Assembler extends ClassLoader {
     protected Class<?> findClass(String name) throws ClassNotFoundException {
         byte[] bytes = files.get(name);
         if (bytes == null) {
-            throw new ClassNotFoundException(name);
+            return fallback.loadClass(name);
         }
         return defineClass(name, bytes, 0, bytes.length);
     }

@@ -95,6 +95,16 @@ public final class Linkage {
                 .run(code -> Assembler.create(code, B).invokevirtual(B, "call", GETTER).areturn()));
     }
 
+    public static void loadersMustAgree() {
+        var fromOutside = MethodTypeDesc.of(A);
+        for (boolean loadsOwnFirst : new boolean[] {true, false}) {
+            Assembler parent = new Assembler().add("p.A", a -> Assembler.subclass(a, CD_Object))
+                    .add("q.B", b -> b.withMethodBody("m", fromOutside, ACC_PUBLIC | ACC_STATIC, code -> Assembler.create(code, A).areturn()));
+            Assembler child = new Assembler(parent).add("p.A", a -> {});
+            Out.thrownType(() -> child.run(code -> (loadsOwnFirst ? code.ldc(A) : code).invokestatic(B, "m", fromOutside).ldc(A).areturn()));
+        }
+    }
+
     public static void rareInstructions() throws Throwable {
         Out.show(new Assembler().run(ClassFile.JAVA_4_VERSION, code -> {
             Label subroutine = code.newLabel();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/jvm/classes/constraints.h"
 #include "vm/jvm/heap/references.h"
 #include "vm/jvm/runtime/exceptions.h"
 #include "vm/jvm/threads/thread.h"
@@ -56,6 +57,7 @@ void add_to_vtable(Class& klass, Method& method, size_t inherited_count) {
             fmt::format("class {} overrides final method {}.{}{}", klass.java_name(), slot->owner->java_name(),
                         slot->name, slot->descriptor));
     }
+    constrain_loaders(klass, *slot->owner, method.descriptor);
     slot = &method;
     method.vtable_index = static_cast<int32_t>(i);
   }

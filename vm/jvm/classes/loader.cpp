@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/jvm/classes/constraints.h"
 #include "vm/jvm/classes/define.h"
 #include "vm/jvm/classes/known.h"
 #include "vm/jvm/classes/mirror.h"
@@ -99,6 +100,7 @@ Class* Loader::find_loaded(std::string_view name) {
 }
 
 Class& Loader::record(Class& klass) {
+  if (!find_loaded(klass.name) && !is_boot()) check_constraints(*this, klass);
   const std::lock_guard lock(mutex_);
   return *classes_.try_emplace(klass.name, &klass).first->second;
 }

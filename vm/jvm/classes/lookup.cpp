@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "vm/jvm/classes/constraints.h"
 #include "vm/jvm/runtime/exceptions.h"
 
 namespace landspout::jvm {
@@ -79,6 +80,7 @@ Method& select_interface_method(Class& receiver, Method& declared) {
   for (InterfaceTable& table : receiver.interface_tables) {
     if (table.interface != declared.owner) continue;
     Method& chosen = choose_implementation(receiver, declared);
+    constrain_loaders(*chosen.owner, *declared.owner, declared.descriptor);
     table.selected[declared.index].store(&chosen, std::memory_order_release);
     return chosen;
   }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "vm/jvm/classes/access.h"
+#include "vm/jvm/classes/constraints.h"
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/lookup.h"
 #include "vm/jvm/heap/heap.h"
@@ -81,6 +82,7 @@ Field& resolve_field(Class& from, size_t index) {
     Field* field = lookup_field(klass, ref.name, ref.descriptor);
     if (!field) raise_no_such_field(klass, ref.name, ref.descriptor);
     check_access(from, *field);
+    constrain_loaders(from, *field->owner, ref.descriptor);
     return field;
   });
 }
@@ -99,6 +101,7 @@ Method& resolve_method(Class& from, size_t index) {
     Method* method = lookup_callable(klass, ref.name, ref.descriptor);
     if (!method) raise_no_such_method(klass, ref.name, ref.descriptor);
     if (!klass.is_array() || ref.name != "clone") check_access(from, *method);
+    constrain_loaders(from, *method->owner, method->descriptor);
     return method;
   });
 }

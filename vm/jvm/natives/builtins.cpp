@@ -67,6 +67,7 @@ void add_all_builtins() {
   add_system_builtins();
   add_thread_builtins();
   add_unsafe_builtins();
+  add_vector_builtins();
 }
 
 }  // namespace landspout::jvm

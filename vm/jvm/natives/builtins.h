@@ -104,6 +104,7 @@ void add_stack_builtins();
 void add_system_builtins();
 void add_thread_builtins();
 void add_unsafe_builtins();
+void add_vector_builtins();
 
 void add_all_builtins();
 

@@ -61,7 +61,6 @@ void add_system_builtins() {
   Builtins("jdk/internal/vm/Continuation").ignore({"registerNatives", "pin", "unpin"});
   Builtins("jdk/internal/perf/Perf").ignore({"registerNatives"}).add("createLong", create_counter);
   Builtins("jdk/internal/vm/VMSupport").add("getVMTemporaryDirectory", [] { return new_string("/tmp"); });
-  Builtins("jdk/internal/vm/vector/VectorSupport").add("registerNatives", [] { raise_unsupported("the Vector API"); });
 }
 
 }  // namespace landspout::jvm
