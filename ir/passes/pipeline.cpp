@@ -40,6 +40,7 @@
 #include "ir/passes/promote_locations.h"
 #include "ir/passes/relax_floats.h"
 #include "ir/passes/remove_checks.h"
+#include "ir/passes/remove_recursion.h"
 #include "ir/passes/simplify.h"
 #include "ir/passes/summarize.h"
 #include "ir/passes/unroll.h"
@@ -62,6 +63,7 @@ struct Step {
 constexpr Step kPipeline[] = {
     // What the code means, for any device.
     {"simplify", [](Function&, PassContext&) { return true; }},
+    {"remove-recursion", remove_recursion},
     {"pin-groups", pin_groups},
     {"grids-to-loops", grids_to_loops, Need::Optional},
     {"hoist-invariants", hoist_invariants},
