@@ -34,7 +34,6 @@ Words installation_flags(const fs::path& root, Linkage linkage, Words module_pat
 Words command_up_to_program(const RunOptions& options, Linkage linkage) {
   Words command = vm_command(options.host);
   append(command, installation_flags(home(), linkage, options.module_path));
-  if (!options.device.empty()) command.push_back("-Dtornado.default.device=" + options.device);
   append(command, options.jvm_options);
   return command;
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "launcher/command_line.h"
+#include "launcher/devices.h"
 #include "launcher/installation.h"
 #include "launcher/process.h"
 #include "launcher/user_error.h"
@@ -44,7 +45,7 @@ int run(const CommandLine& line) {
       fmt::print("{}\n", argfile().string());
       return 0;
     case Action::kListDevices:
-      command = {home() / "bin/tornado-devices"};
+      command = devices_command(line.options);
       append(command, line.program.arguments);
       break;
     case Action::kJavaVersion:
@@ -53,7 +54,7 @@ int run(const CommandLine& line) {
       break;
     case Action::kRun:
       command = java_command(line.options, line.program);
-      require_device(line.options.device);
+      require_device(line.options);
       break;
   }
   replace_process(command);

@@ -8,9 +8,8 @@
 
 #include <array>
 #include <csignal>
+#include <cstdio>
 #include <system_error>
-
-#include "launcher/installation.h"
 
 namespace landspout::launcher {
 namespace {
@@ -68,6 +67,13 @@ Process::Read Process::read(std::string& buffer, int milliseconds) {
   return Read::kData;
 }
 
+std::string Process::read_all() {
+  std::string output;
+  while (read(output, -1) != Read::kEnd) {
+  }
+  return output;
+}
+
 int Process::wait() {
   int status = 0;
   while (waitpid(id_, &status, 0) < 0 && errno == EINTR) {
@@ -78,11 +84,6 @@ int Process::wait() {
 
 void Process::kill() const {
   if (id_ != 0) ::kill(id_, SIGKILL);
-}
-
-void require_device(const std::string& device) {
-  if (device.empty() || device == "cpu") return;
-  if (Process({home() / "bin/tornado-devices", "--require", device}).wait() != 0) std::exit(1);
 }
 
 }  // namespace landspout::launcher

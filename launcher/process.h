@@ -26,6 +26,9 @@ class Process {
   /// Appends captured output to `buffer`, waiting up to `milliseconds` for some.
   Read read(std::string& buffer, int milliseconds);
 
+  /// The captured output up to its end.
+  std::string read_all();
+
   /// The exit status, or 128 plus the signal that ended it.
   int wait();
 
@@ -36,8 +39,5 @@ class Process {
   pid_t id_ = 0;
   int output_ = -1;
 };
-
-/// Exits with one line on the standard error stream unless `device` is present. An empty name is the default device.
-void require_device(const std::string& device);
 
 }  // namespace landspout::launcher

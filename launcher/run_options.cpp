@@ -107,6 +107,7 @@ bool take_placement(Arguments& arguments, RunOptions& options) {
       return true;
     }
     options.device = to_lower_ascii(*device);
+    options.jvm_options.push_back("-Dtornado.default.device=" + options.device);
     if (is_device_name(options.device)) return true;
     throw UsageError(fmt::format("--device is cpu, cuda, opencl, levelzero or B:D, not '{}'", *device));
   }
@@ -204,6 +205,12 @@ bool take_run_option(Arguments& arguments, RunOptions& options) {
   return arguments.take_argument_file() || take_option_group(arguments) || take_placement(arguments, options) ||
          take_engine_option(arguments, options.jvm_options) || take_search_path(arguments, options) ||
          take_java_option(arguments, options.jvm_options);
+}
+
+Words property_options(const RunOptions& options) {
+  Words properties = options.jvm_options;
+  std::erase_if(properties, [](const std::string& option) { return !option.starts_with("-D"); });
+  return properties;
 }
 
 std::string_view run_options_help() { return kHelp; }

@@ -23,6 +23,9 @@ struct RunOptions {
 /// Consumes the next argument if it is one of these options, an option of `java` or an argument file.
 bool take_run_option(Arguments& arguments, RunOptions& options);
 
+/// The -D options among them.
+Words property_options(const RunOptions& options);
+
 /// The part of --help that describes them.
 std::string_view run_options_help();
 

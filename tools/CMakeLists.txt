@@ -1,3 +1,4 @@
+add_subdirectory(bench)
 add_subdirectory(modules)
 add_subdirectory(tornado-test)
 

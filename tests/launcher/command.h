@@ -32,9 +32,7 @@ class CommandTest : public testing::Test {
     Words command{"sh", "-c", "exec \"$@\" 2>&1", "sh", program};
     append(command, arguments);
     Process process(command, 1);
-    std::string output;
-    while (process.read(output, -1) != Process::Read::kEnd) {
-    }
+    const std::string output = process.read_all();
     return {process.wait(), output};
   }
 

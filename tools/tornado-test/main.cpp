@@ -1,6 +1,7 @@
 // `tornado-test`: runs JUnit 4 tests on a device.
 #include <fmt/core.h>
 
+#include "launcher/devices.h"
 #include "launcher/process.h"
 #include "launcher/user_error.h"
 #include "launcher/version.h"
@@ -50,7 +51,7 @@ int run(Settings settings) {
   }
   const bool leaves_status_file = settings.targets.empty() && settings.verbose;
   complete_class_path(settings);
-  launcher::require_device(settings.run.device);
+  launcher::require_device(settings.run);
   const launcher::Words runner = test_jvm_command(settings, "landspout.test.Runner");
   const std::vector<Target> targets = find_targets(settings, runner);
   const bool passed =

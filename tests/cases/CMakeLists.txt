@@ -1,0 +1,39 @@
+# The device suite: every file in programs/ is a program that checks itself against plain Java and prints "ok".
+# Its header chooses the JUnit class, and so the JVM, that it joins.
+file(GLOB programs CONFIGURE_DEPENDS programs/*.java)
+
+function(add_suite suite header setup)
+  set(methods "")
+  foreach(program ${programs})
+    file(STRINGS ${program} matches REGEX "^// expect: ${header}$")
+    cmake_path(GET program STEM name)
+    if(matches)
+      string(APPEND methods "\n    @org.junit.Test\n    public void ${name}() throws Exception {\n"
+                            "        Programs.check(${name}::main);\n    }\n")
+      list(REMOVE_ITEM unclaimed ${program})
+    endif()
+  endforeach()
+  configure_file(Suite.java.in ${suite}.java @ONLY)
+  set(suites ${suites} ${CMAKE_CURRENT_BINARY_DIR}/${suite}.java PARENT_SCOPE)
+  set(unclaimed ${unclaimed} PARENT_SCOPE)
+endfunction()
+
+set(unclaimed ${programs})
+add_suite(DeviceSuite "offload" "")
+add_suite(MemoryStressSuite "offload, gigabytes" "")
+add_suite(FallbackSuite "result" "System.setProperty(\"tornado.recover.bailout\", \"true\");")
+if(unclaimed)
+  message(FATAL_ERROR "No line '// expect: offload' or '// expect: result' in ${unclaimed}")
+endif()
+
+set(sources ${programs} ${suites} ${CMAKE_CURRENT_SOURCE_DIR}/Programs.java)
+landspout_compile_jar(device_suite ${LANDSPOUT_TEST_JARS}/device-suite.jar SOURCES ${sources}
+                      FLAGS -Xlint:-path -cp ${LANDSPOUT_API_JAR}:${LANDSPOUT_TEST_JARS}/junit.jar
+                      DEPENDS ${sources} ${LANDSPOUT_API_JAR})
+add_dependencies(device_suite tornado_api)
+
+foreach(device cpu cuda opencl levelzero)
+  add_test(NAME cases_${device} COMMAND tornado-test --verbose --device=${device})
+  set_tests_properties(cases_${device} PROPERTIES SKIP_REGULAR_EXPRESSION "There is no ${device} device"
+                       ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}")
+endforeach()
