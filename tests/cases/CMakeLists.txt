@@ -18,6 +18,7 @@ function(add_suite suite header setup)
   set(unclaimed ${unclaimed} PARENT_SCOPE)
 endfunction()
 
+set(suites "")
 set(unclaimed ${programs})
 add_suite(DeviceSuite "offload" "")
 add_suite(MemoryStressSuite "offload, gigabytes" "")

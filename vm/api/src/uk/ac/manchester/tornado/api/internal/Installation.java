@@ -45,27 +45,45 @@ public final class Installation {
         }
     }
 
-    @SuppressWarnings("restricted")
     static void loadLibrary() {
         try {
             if (HOME != null) {
-                System.load(new File(HOME, "lib/" + LIBRARY).getAbsolutePath());
-                return;
-            }
-            Path folder = Files.createTempDirectory("landspout");
-            Path copy = folder.resolve(LIBRARY);
-            try (InputStream bundled = Installation.class.getResourceAsStream(LIBRARY)) {
-                if (bundled == null) {
-                    throw new IOException("set -Dtornado.home to the folder that holds lib/" + LIBRARY);
-                }
-                Files.copy(bundled, copy);
-                System.load(copy.toString());
-            } finally {
-                Files.deleteIfExists(copy);
-                Files.delete(folder);
+                load(new File(HOME, "lib"));
+            } else {
+                loadBundledLibrary();
             }
         } catch (IOException | UnsatisfiedLinkError e) {
             throw new TornadoAPIException("Cannot load Landspout's engine: " + e.getMessage());
+        }
+    }
+
+    @SuppressWarnings("restricted")
+    private static void load(File folder) {
+        System.load(new File(folder, LIBRARY).getAbsolutePath());
+    }
+
+    /** The Maven artifact lists the engine and the libraries that it needs beside it in engine.txt. */
+    private static void loadBundledLibrary() throws IOException {
+        String[] names;
+        try (InputStream index = Installation.class.getResourceAsStream("engine.txt")) {
+            if (index == null) {
+                throw new IOException("set -Dtornado.home to the folder that holds lib/" + LIBRARY);
+            }
+            names = new String(index.readAllBytes(), StandardCharsets.UTF_8).split("\n");
+        }
+        Path folder = Files.createTempDirectory("landspout");
+        try {
+            for (String name : names) {
+                try (InputStream bundled = Installation.class.getResourceAsStream(name)) {
+                    Files.copy(bundled, folder.resolve(name));
+                }
+            }
+            load(folder.toFile());
+        } finally {
+            for (String name : names) {
+                Files.deleteIfExists(folder.resolve(name));
+            }
+            Files.delete(folder);
         }
     }
 
