@@ -24,9 +24,12 @@ void value_of(Context& context, const Call& call) {
 
 bool is_box(const Class& type) { return std::ranges::count(kBoxes, type.name, &BoxClass::name) != 0; }
 
+std::string_view box_class_name(char descriptor) {
+  return std::ranges::find(kBoxes, descriptor, &BoxClass::descriptor)->name;
+}
+
 Slot box(Context& context, ir::Value* value, char descriptor, int tag) {
-  const Class& type = context.find(std::ranges::find(kBoxes, descriptor, &BoxClass::descriptor)->name);
-  return context.walker.add_object(type, {Slot::of(value)}, tag);
+  return context.walker.add_object(context.find(box_class_name(descriptor)), {Slot::of(value)}, tag);
 }
 
 ir::Value* is_same_box(Context& context, const Slot& a, const Slot& b) {

@@ -8,6 +8,7 @@ namespace landspout::frontend {
 constexpr int kComparedByValue = 1;
 
 bool is_box(const Class& type);
+std::string_view box_class_name(char descriptor);
 /// Boxes a primitive of this descriptor.
 Slot box(Context& context, ir::Value* value, char descriptor, int tag = 0);
 /// A Bool: whether two boxes of one class, which are not known to be one object, are so through `valueOf`'s cache.

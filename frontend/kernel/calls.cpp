@@ -8,6 +8,7 @@
 #include "frontend/kernel/boxes.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/lambdas.h"
+#include "frontend/kernel/records.h"
 #include "frontend/kernel/recursion.h"
 #include "frontend/kernel/strings.h"
 #include "frontend/kernel/type_tests.h"
@@ -65,7 +66,8 @@ void call(Context& context, const Method& method) {
                    "call it before or after execute(), or write it in Java");
   }
   if (method.info->is(classfile::kSynchronized)) {
-    require_private_monitor(context, method.info->is(classfile::kStatic) ? Slot() : context.walker.peek(argument_count(method) - 1));
+    require_private_monitor(
+        context, method.info->is(classfile::kStatic) ? Slot() : context.walker.peek(argument_count(method) - 1));
   }
   if (!call_if_recursive(context, method)) context.walker.inline_call(method);
 }
@@ -74,10 +76,14 @@ void invoke_dynamic(Context& context, const Step& step) {
   const classfile::ClassFile& file = *context.walker.frame().method.file;
   const classfile::DynamicRef site = file.pool.dynamic_ref(step.operand);
   const classfile::BootstrapMethod& bootstrap = file.bootstrap_methods.at(site.bootstrap_index);
-  const classfile::MemberRef factory = file.pool.member_ref(file.pool.method_handle(bootstrap.method_handle).member_index);
+  const classfile::MemberRef factory =
+      file.pool.member_ref(file.pool.method_handle(bootstrap.method_handle).member_index);
   if (factory.class_name == "java/lang/invoke/LambdaMetafactory") return make_lambda(context, step.operand);
   if (factory.class_name == "java/lang/invoke/StringConcatFactory") return concatenate(context, site, bootstrap);
   if (factory.name == "typeSwitch") return switch_on_type(context, bootstrap);
+  if (factory.class_name == "java/lang/runtime/ObjectMethods" && site.name != "toString") {
+    return site.name == "equals" ? compare_records(context) : hash_record(context);
+  }
   context.refuse("invokedynamic",
                  fmt::format("{} is linked at run time, by {}", site.name, classfile::dotted_name(factory.class_name)),
                  "write the method out");

@@ -1,0 +1,110 @@
+package kernels;
+
+import static kernels.Checks.same;
+import static kernels.Checks.throwsAlike;
+
+import java.util.Objects;
+import kernels.SmallObjects.Cell;
+import uk.ac.manchester.tornado.api.types.arrays.IntArray;
+
+public final class Exceptions {
+    private static final int[] FEW = {1, 2, 3};
+    private static final IntArray NATIVE = new IntArray(4);
+
+    private Exceptions() {}
+
+    /** An exception of the user's own. */
+    public static final class TooLarge extends RuntimeException {
+        private static final long serialVersionUID = 1;
+        final int amount;
+
+        public TooLarge(String message) {
+            this(message, 0);
+        }
+
+        TooLarge(String message, int amount) {
+            super(message);
+            this.amount = amount;
+        }
+    }
+
+    static void check() {
+        throwsAlike("array index", true, x -> FEW[x]);
+        throwsAlike("native array index", true, x -> NATIVE.get(x + 20));
+        throwsAlike("private array index", true, x -> new int[] {1, 2}[x + 20]);
+        throwsAlike("zero divisor", true, x -> (int) (5L % x));
+        throwsAlike("negative size", true, x -> new int[x % 50].length);
+        throwsAlike("null", false, x -> (x > 3 ? null : new Cell(x)).value);
+        throwsAlike("cast", false, x -> (Integer) (x > 3 ? (Object) 1.5 : (Object) x));
+        throwsAlike("overflow", true, x -> Math.multiplyExact(x, x));
+        throwsAlike("required object", true, x -> Objects.requireNonNull(x > 3 ? null : FEW, "no table")[0]);
+        throwsAlike("message with details", true, Exceptions::withDetails);
+        throwsAlike("assertion", true, x -> {
+            assert x < 9 && x != 4 : "bad " + x;
+            return x;
+        });
+        throwsAlike("message that needs the host", false, x -> {
+            if (x == 5) {
+                throw new IllegalStateException(String.format("%08x", x));
+            }
+            return x;
+        });
+        throwsAlike("through finally", true, x -> {
+            try {
+                return 100 / x;
+            } finally {
+                FEW[0] = 1;
+            }
+        });
+        same("catch in a caller", Exceptions::catchInCaller);
+        same("catch in a loop", Exceptions::catchInLoop);
+    }
+
+    private static int withDetails(int x) {
+        if (x > 30) {
+            throw new TooLarge("{" + x + "} " + (char) ('A' + x % 26) + " " + (x > 0) + " " + x * 3_000_000_000L + " " + x / 2f);
+        }
+        return x;
+    }
+
+    private static int limit(int x) {
+        if (x > 30) {
+            throw new TooLarge("too large", x - 30);
+        }
+        return FEW[x & 3] / (x % 5);
+    }
+
+    private static int catchInCaller(int x) {
+        int stage = 1;
+        try {
+            try {
+                stage = limit(x);
+                stage += limit(x + 1);
+            } catch (TooLarge e) {
+                return e.amount + stage;
+            } finally {
+                stage *= 2;
+            }
+        } catch (IndexOutOfBoundsException | ArithmeticException e) {
+            stage += e instanceof ArithmeticException ? 1000 : 2000;
+        }
+        return stage;
+    }
+
+    private static int catchInLoop(int x) {
+        int sum = 0;
+        for (int i = 0; i < 6; i++) {
+            try {
+                sum += limit(x + i);
+            } catch (ArithmeticException e) {
+                continue;
+            } catch (RuntimeException e) {
+                if (i > 2) {
+                    break;
+                }
+            }
+            sum *= 3;
+        }
+        return sum;
+    }
+}
