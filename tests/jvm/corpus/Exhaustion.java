@@ -15,6 +15,9 @@ public final class Exhaustion {
             cache.add(new SoftReference<>(new byte[MEGABYTE]));
             ByteBuffer.allocateDirect(MEGABYTE);
         }
+        for (int i = 0; i < 1000; i++) {
+            Integer.toString(i).repeat(30_000).intern();
+        }
         Out.show(cache.stream().filter(entry -> entry.refersTo(null)).count() > 100);
         Out.thrown(() -> Out.show(new byte[100 * MEGABYTE].length));
         Out.thrown(() -> {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <cstring>
 
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/classes/loader.h"
@@ -31,6 +32,18 @@ void set_static(Class& klass, const char* name, T value) {
 /// this.
 void survive_io_signals() {
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});
+}
+
+/// Says where Java was when native code crashed. The signal then ends the process as it would have.
+void report_crashes() {
+  struct sigaction action{};
+  action.sa_flags = SA_RESETHAND;
+  action.sa_handler = [](int number) {
+    fmt::print(stderr, "fatal error: SIG{} in native code or in Landspout's VM\n", sigabbrev_np(number));
+    if (const Thread* thread = Thread::current_or_null()) print_frames(*thread);
+    std::raise(number);
+  };
+  for (const int number : {SIGSEGV, SIGBUS, SIGILL}) sigaction(number, &action, nullptr);
 }
 
 void start_core_classes() {
@@ -63,6 +76,7 @@ void start_class_library() {
 bool boot() {
   const Options& options = vm_options();
   survive_io_signals();
+  report_crashes();
   start_heap(options.heap);
   set_default_stack_size(options.stack_bytes);
   set_verification_enabled(options.verify);

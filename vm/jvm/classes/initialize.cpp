@@ -72,7 +72,7 @@ Object* summarize_failure(Object* thrown) {
   Object* summary = nullptr;
   catch_java(known::throwable, [&] {
     const std::string text =
-        fmt::format("Exception {} [in thread \"{}\"]", describe_throwable(thrown), current_thread_name());
+        fmt::format("Exception {} [in thread \"{}\"]", describe_throwable(thrown), name_of(Thread::current()));
     summary = keep_forever(new_throwable(Loader::boot().load(kInitializerError), new_string(text)));
   });
   return summary;

@@ -88,7 +88,7 @@ void start_heap(const HeapSettings& heap_settings) {
   GC_init();
   GC_allow_register_threads();
   GC_set_max_heap_size(settings.max_bytes);
-  GC_set_free_space_divisor(2);
+  GC_set_free_space_divisor(1);  // Collect after allocating about twice what has to be scanned.
   GC_set_min_bytes_allocd(std::min(kMinBytesBetweenCollections, settings.max_bytes / 8));
   GC_expand_hp(std::min(settings.initial_bytes, settings.max_bytes / 2));
   define_small_kinds();

@@ -6,7 +6,7 @@
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/runtime/exceptions.h"
-#include "vm/jvm/runtime/strings.h"
+#include "vm/jvm/runtime/interning.h"
 
 namespace landspout::jvm {
 namespace {

@@ -22,7 +22,7 @@ LocalHandles& locals() { return *Thread::current().local_handles; }
 void describe_exception(JNIEnv*) {
   Object* thrown = std::exchange(Thread::current().exception, nullptr);
   if (!thrown) return;
-  fmt::print(stderr, "Exception in thread \"{}\" ", current_thread_name());
+  fmt::print(stderr, "Exception in thread \"{}\" ", name_of(Thread::current()));
   if (catch_java(known::throwable, [&] { print_stack_trace.call(thrown); })) print_throwable(thrown);
 }
 

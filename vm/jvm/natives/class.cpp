@@ -6,6 +6,7 @@
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/calls.h"
+#include "vm/jvm/runtime/interning.h"
 #include "vm/jvm/runtime/reflected.h"
 #include "vm/jvm/runtime/strings.h"
 

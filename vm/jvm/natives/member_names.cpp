@@ -8,6 +8,7 @@
 #include "vm/jvm/invoke/member_flags.h"
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/boxing.h"
+#include "vm/jvm/runtime/interning.h"
 #include "vm/jvm/runtime/reflected.h"
 #include "vm/jvm/runtime/strings.h"
 

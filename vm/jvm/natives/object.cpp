@@ -2,7 +2,7 @@
 #include "vm/jvm/heap/heap.h"
 #include "vm/jvm/heap/references.h"
 #include "vm/jvm/natives/builtins.h"
-#include "vm/jvm/runtime/strings.h"
+#include "vm/jvm/runtime/interning.h"
 #include "vm/jvm/threads/monitor.h"
 
 namespace landspout::jvm {
@@ -28,7 +28,7 @@ void add_object_builtins() {
       .add("wait0", wait)
       .add("notify", [](Object* self) { notify_monitor(self, false); })
       .add("notifyAll", [](Object* self) { notify_monitor(self, true); });
-  Builtins("java/lang/String").add("intern", [](Object* self) { return intern(self); });
+  Builtins("java/lang/String").add("intern", intern_weakly);
   for (const char* name : {"java/lang/ref/Reference", "java/lang/ref/PhantomReference"}) {
     Builtins(name)
         .add("refersTo0", [](Object* self, Object* other) noexcept { return referent_of(self) == other; })

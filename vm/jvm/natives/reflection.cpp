@@ -6,8 +6,8 @@
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/calls.h"
+#include "vm/jvm/runtime/interning.h"
 #include "vm/jvm/runtime/reflected.h"
-#include "vm/jvm/runtime/strings.h"
 
 namespace landspout::jvm {
 namespace {

@@ -1,5 +1,6 @@
 // jdk.internal.misc.Signal. A handler only writes the signal's number to a pipe; a thread passes it on to Java.
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -8,6 +9,7 @@
 #include <thread>
 
 #include "vm/jvm/natives/builtins.h"
+#include "vm/jvm/runtime/backtrace.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/runtime/strings.h"
 #include "vm/jvm/threads/java_thread.h"
@@ -31,18 +33,36 @@ void on_signal(int number) {
   errno = saved_errno;
 }
 
+void print_all_threads() {
+  for (Thread** thread = Thread::all(); *thread; ++thread) {
+    fmt::print(stderr, "\nthread \"{}\"\n", name_of(**thread));
+    for (const Activation activation : activations_of(**thread)) print_activation(activation);
+  }
+}
+
 void dispatch_signals() {
   for (uint8_t number = 0;;) {
     if (read(pipe_ends[0], &number, 1) != 1) continue;
     if (!Thread::current_or_null() && !attach_current_thread("Signal Dispatcher", nullptr, /*is_daemon=*/true))
       continue;
-    catch_java(known::throwable, [&] { dispatch.call(number); });
+    catch_java(known::throwable, [&] {
+      if (number == SIGQUIT) return print_all_threads();
+      dispatch.call(number);
+    });
   }
+}
+
+bool install(int number, sighandler_t handler) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  return sigaction(number, &action, nullptr) == 0;
 }
 
 void start_dispatcher() {
   if (pipe2(pipe_ends.data(), O_CLOEXEC) != 0) fatal("cannot create a pipe for signals");
   std::thread(dispatch_signals).detach();
+  install(SIGQUIT, on_signal);
 }
 
 int32_t find_signal(Object* name) {
@@ -54,8 +74,8 @@ int32_t find_signal(Object* name) {
 }
 
 int64_t set_handler(int32_t number, int64_t handler) {
-  // Faults are not Java's to handle, and the collector pauses threads with the last two.
-  for (const int reserved : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPWR, SIGXCPU}) {
+  // Faults and the dump of threads are the VM's to handle, and the collector pauses threads with the last two.
+  for (const int reserved : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGQUIT, SIGPWR, SIGXCPU}) {
     if (number == reserved) return kRefused;
   }
   struct sigaction previous{};
@@ -65,10 +85,7 @@ int64_t set_handler(int32_t number, int64_t handler) {
 
   static std::once_flag started;
   std::call_once(started, start_dispatcher);
-  struct sigaction action{};
-  action.sa_handler = handler == kJavaHandler ? on_signal : reinterpret_cast<sighandler_t>(handler);
-  action.sa_flags = SA_RESTART;
-  if (sigaction(number, &action, nullptr) != 0) return kRefused;
+  if (!install(number, handler == kJavaHandler ? on_signal : reinterpret_cast<sighandler_t>(handler))) return kRefused;
   return previous.sa_handler == on_signal ? kJavaHandler : reinterpret_cast<int64_t>(previous.sa_handler);
 }
 

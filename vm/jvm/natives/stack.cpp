@@ -4,6 +4,7 @@
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/backtrace.h"
 #include "vm/jvm/runtime/calls.h"
+#include "vm/jvm/runtime/interning.h"
 #include "vm/jvm/runtime/null_message.h"
 #include "vm/jvm/runtime/strings.h"
 

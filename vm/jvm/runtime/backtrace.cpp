@@ -9,7 +9,7 @@
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/runtime/exceptions.h"
-#include "vm/jvm/runtime/strings.h"
+#include "vm/jvm/runtime/interning.h"
 
 namespace landspout::jvm {
 namespace {
@@ -57,10 +57,6 @@ int32_t line_of(Activation activation) {
   return code ? code->line_at(activation.bci) : kNativeLine;
 }
 
-void print_activation(Activation activation) {
-  fmt::print(stderr, "\tat {}, line {}\n", describe(*activation.method), line_of(activation));
-}
-
 Object* intern_or_null(std::string_view text) { return text.empty() ? nullptr : intern(text); }
 
 }  // namespace
@@ -100,14 +96,22 @@ void fill_stack_trace_element(Object* element, Activation activation) {
   element_line(element) = line_of(activation);
 }
 
-Object* stack_trace_of(const Thread& thread) {
+std::vector<Activation> activations_of(const Thread& thread) {
   std::vector<Activation> activations(kMaxDepth);
   with_other_threads_paused([&] { activations.resize(collect(FrameWalker(thread), activations)); });
-  return new_array_from(*element_array, activations, [](Activation activation) {
+  return activations;
+}
+
+Object* stack_trace_of(const Thread& thread) {
+  return new_array_from(*element_array, activations_of(thread), [](Activation activation) {
     Object* element = instantiate(*element_array->component);
     fill_stack_trace_element(element, activation);
     return element;
   });
+}
+
+void print_activation(Activation activation) {
+  fmt::print(stderr, "\tat {}, line {}\n", describe(*activation.method), line_of(activation));
 }
 
 void print_frames(const Thread& thread) {

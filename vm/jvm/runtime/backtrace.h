@@ -16,10 +16,12 @@ Activation origin_of(Object* throwable);
 
 void fill_stack_trace_element(Object* element, Activation activation);
 
-/// A StackTraceElement[] of any thread.
-Object* stack_trace_of(const Thread& thread);
+/// These pause the thread, which may be any.
+std::vector<Activation> activations_of(const Thread& thread);
+Object* stack_trace_of(const Thread& thread);  // A StackTraceElement[].
 
 /// These write to standard error without running Java code.
+void print_activation(Activation activation);
 void print_frames(const Thread& thread);
 void print_throwable(Object* throwable);
 

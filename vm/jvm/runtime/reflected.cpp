@@ -5,7 +5,7 @@
 #include "vm/jvm/invoke/constants.h"
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/calls.h"
-#include "vm/jvm/runtime/strings.h"
+#include "vm/jvm/runtime/interning.h"
 
 namespace landspout::jvm {
 namespace {

@@ -1,8 +1,6 @@
 #include "vm/jvm/runtime/strings.h"
 
 #include <algorithm>
-#include <mutex>
-#include <unordered_map>
 
 #include "classfile/modified_utf8.h"
 #include "vm/jvm/heap/heap.h"
@@ -60,17 +58,9 @@ std::string to_internal_name(Object* string) {
   return name;
 }
 
-Object* intern(Object* string) {
-  static std::mutex mutex;
-  static std::array<std::unordered_map<std::string_view, Object*>, 2> tables;  // By coder. Keys lie in the strings.
+std::string_view string_bytes(Object* string) {
   const std::span<char> bytes = elements<char>(value(string));
-  const std::string_view key(bytes.data(), bytes.size());
-  auto& table = tables[coder(string)];
-  const std::lock_guard lock(mutex);
-  const auto found = table.find(key);
-  return found != table.end() ? found->second : table.emplace(key, keep_forever(string)).first->second;
+  return {bytes.data(), bytes.size()};
 }
-
-Object* intern(std::string_view text) { return intern(new_string(text)); }
 
 }  // namespace landspout::jvm

@@ -23,8 +23,7 @@ std::string to_utf8(Object* string);
 /// `a.B` as `a/B`.
 std::string to_internal_name(Object* string);
 
-/// Interned strings are never collected.
-Object* intern(Object* string);
-Object* intern(std::string_view text);
+/// The Latin-1 or UTF-16 that the string holds.
+std::string_view string_bytes(Object* string);
 
 }  // namespace landspout::jvm

@@ -71,7 +71,7 @@ void report_uncaught_exception(Thread& thread) {
   if (!uncaught) return;
   if (Object* second = catch_java(known::throwable, [&] { dispatch_uncaught.call(thread.object, uncaught); })) {
     std::fprintf(stderr, "\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n",
-                 second->klass->java_name().c_str(), current_thread_name().c_str());
+                 second->klass->java_name().c_str(), name_of(Thread::current()).c_str());
   }
 }
 
@@ -159,8 +159,8 @@ void wait_until_last_non_daemon() {
 
 Thread* thread_of(Object* java_thread) { return java_thread ? atomic_load(native_thread(java_thread)) : nullptr; }
 
-std::string current_thread_name() {
-  Object* object = Thread::current().object;
+std::string name_of(const Thread& thread) {
+  Object* object = thread.object;
   return object && thread_name(object) ? to_utf8(thread_name(object)) : "main";
 }
 

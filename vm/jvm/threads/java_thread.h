@@ -46,7 +46,7 @@ void wait_until_last_non_daemon();
 /// Null unless the thread is alive.
 Thread* thread_of(Object* java_thread);
 
-std::string current_thread_name();
+std::string name_of(const Thread& thread);
 bool is_interrupted(Thread& thread);
 
 /// Clears the interrupt. `message` may be null.
