@@ -54,6 +54,9 @@ void add_intrinsics() {
   Builtins("java/lang/Float").add_entry("floatToRawIntBits", same_bits).add_entry("intBitsToFloat", same_bits);
   Builtins("java/lang/Double").add_entry("doubleToRawLongBits", same_bits).add_entry("longBitsToDouble", same_bits);
   Builtins("jdk/internal/util/ArraysSupport").add("vectorizedMismatch(", find_mismatch);
+  Builtins("jdk/internal/foreign/SegmentFactories")
+      .add("initNativeMemory(",
+           [](int64_t address, int64_t bytes) noexcept { std::memset(&field_at<char>(nullptr, address), 0, bytes); });
   Builtins("java/lang/StringLatin1").add("equals(", equal_bytes);
 }
 
