@@ -70,15 +70,22 @@ namespace landspout::ir {
   X(Return, "return", Terminator)       /* leaves the function; inside a Grid, ends the work-item */                   \
   X(Unreachable, "unreachable", Terminator)                                                                            \
                                                                                                                        \
-  /* The Java heap, for the VM's compiler. No kernel may contain these. */                                             \
-  X(FrameState, "frame_state", Pure)    /* live slots, monitors, [caller's state]; `number` names method and bci */    \
-  X(VirtualObject, "virtual_object", Pure) /* the fields of a scalar-replaced object of class `number`, as a State */  \
-  X(Invoke, "invoke", Effect)           /* arguments, [state] -> [result]; `number` names the callee */                \
-  X(New, "new", Effect)                 /* [length], [state] -> Ref, of class `number` */                              \
-  X(InstanceOf, "instance_of", Pure)    /* Ref -> Bool, for class `number` */                                          \
+  /* The Java heap, for the VM's compiler; see docs/jit.md. No kernel may contain these. A node with a state leaves */ \
+  /* for the interpreter if it fails. The `number` of a Guard or Checkpoint names the guess that has then failed. */   \
+  X(FrameState, "frame_state", Pure)    /* the live values of the frames whose layout `number` names -> State */       \
+  X(Checkpoint, "checkpoint", Effect)   /* state: where guards that move out of the loop after it leave */             \
+  /* Ref -> the `element` at offset `number`, which never changes. Null has length 0 and a class of its own. */        \
+  X(Header, "header", Pure)                                                                                            \
+  X(IsSubtype, "is_subtype", Pure)      /* class, class -> Bool */                                                     \
+  X(Compute, "compute", Pure)           /* the C function at address `number`, which has no effects */                 \
+  X(Invoke, "invoke", Effect)           /* method, arguments, [state] -> [result]; `number` names the place */         \
+  X(New, "new", Effect)                 /* class, [length], state -> zeroed Ref */                                     \
   X(HeapLoad, "heap_load", Read)        /* Ref, I64 offset -> an `element`; `number` is the alias class, 0 for any */  \
   X(HeapStore, "heap_store", Write)     /* Ref, I64 offset, value */                                                   \
-  X(MonitorEnter, "monitor_enter", Effect) X(MonitorExit, "monitor_exit", Effect)
+  X(HeapSwap, "heap_swap", Write)       /* Ref, I64 offset, expected, new -> old value; always ordered */              \
+  X(KeepAlive, "keep_alive", Effect)    /* Ref, which the collector must not take before this point */                 \
+  X(MonitorEnter, "monitor_enter", Effect) /* Ref; `number` names the place */                                         \
+  X(MonitorExit, "monitor_exit", Effect)   /* Ref, [state] */
 // clang-format on
 
 enum class Op : uint8_t {

@@ -70,7 +70,9 @@ bool is_well_typed_pure(const Node& node) {
     case Op::FloatToHalf: return have_types(in, {Type::F32}) && out == Type::I32;
     case Op::GroupId:
     case Op::LocalId: return in.empty() && out == Type::I32 && static_cast<uint64_t>(node.attributes.number) < 3;
-    case Op::InstanceOf: return have_types(in, {Type::Ref}) && out == Type::Bool;
+    case Op::Header: return have_types(in, {Type::Ref}) && out == type_of(node.attributes.element);
+    case Op::IsSubtype: return have_types(in, {Type::Ref, Type::Ref}) && out == Type::Bool;
+    case Op::Compute: return out <= Type::Ref;
     default: return out == Type::State;
   }
 }
@@ -151,7 +153,9 @@ bool is_well_typed(const Node& node, const Module& module) {
     case Op::HeapLoad:
       return have_types(in, {Type::Ref, Type::I64}) && have_types(out, {type_of(node.attributes.element)});
     case Op::HeapStore: return have_types(in, {Type::Ref, Type::I64, type_of(node.attributes.element)}) && out.empty();
-    default: return out.size() <= 1;
+    case Op::HeapSwap: return out.size() == 1 && have_types(in, {Type::Ref, Type::I64, out[0]->type, out[0]->type});
+    case Op::Checkpoint: return have_types(in, {Type::State}) && out.empty();
+    default: return !in.empty() && in[0]->type == Type::Ref && out.size() <= 1;
   }
 }
 

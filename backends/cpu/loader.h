@@ -28,4 +28,7 @@ class LoadedCode {
   size_t scratch_bytes_ = 0;
 };
 
+/// Loads code that stays until the process ends, and gives the address of one of its symbols. Throws DeviceError.
+void* load_for_good(std::string_view object, const char* symbol);
+
 }  // namespace landspout::backends::cpu

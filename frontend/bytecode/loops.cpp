@@ -15,6 +15,7 @@ int Walker::walk_loop(int header) {
   move_to(frame().plan->steps[block_at(header).first_step]);
   const int exit = block_at(header).loop->exit;
   const Site loop = site();
+  policy_.enter_loop();
   if (unrolled_loops_.contains(loop) || !build_loop(header)) {
     unrolled_loops_.insert(loop);
     unroll_loop(header);
@@ -82,7 +83,8 @@ void Walker::unroll_loop(int header) {
   for (int iteration = 0; is_live_; ++iteration) {
     if (plan.is_parallel || iteration > kMaxUnrolledIterations) {
       builder.position = position;
-      refuse("growing-data", "each iteration of this loop keeps a new object, string or array, and a kernel has no heap",
+      refuse("growing-data",
+             "each iteration of this loop keeps a new object, string or array, and a kernel has no heap",
              "make the arrays once, before the loop, and keep indexes in place of links");
     }
     walk_iteration(header);

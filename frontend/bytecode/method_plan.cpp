@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "frontend/bytecode/nesting.h"
+#include "frontend/bytecode/peeling.h"
 
 namespace landspout::frontend {
 namespace {
@@ -106,6 +107,7 @@ MethodPlan make_plan(const Code& code, uint32_t entry_bci) {
     grown = false;
     for (size_t i = plan.blocks.size(); i-- > 0;) grown |= update_liveness(plan, plan.blocks[i], code.max_locals);
   }
+  if (entry_bci != 0) peel_enclosing_loops(plan);
   nest_blocks(code, plan);
   return plan;
 }

@@ -42,6 +42,8 @@ class Policy {
   virtual void enter(Frame& /*frame*/) {}
   /// The last frame is about to return. Its result is on the stack.
   virtual void leave() {}
+  /// The current instruction is the first of a loop, which is about to be built.
+  virtual void enter_loop() {}
   /// May end the path, with Walker::stop(), in place of following a branch from the current instruction to `target`,
   /// whose operands are popped.
   virtual void follow_edge(const Step& /*target*/) {}

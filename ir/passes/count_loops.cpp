@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/analysis/affine.h"
+#include "ir/analysis/heap.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/walk.h"
@@ -101,10 +102,16 @@ class LoopCounter {
     Value* fits = before_.both(before_.lt(before_.constant(type, 0), step_),
                                before_.le(bound, before_.sub(before_.constant(type, max_of(type)), overshoot)));
     if (overshoot->is_constant(0) || speculation_.is_true(fits, loop_)) return true;
-    if (loop_->attributes.loop != LoopKind::Annotated || speculation_.is_false(fits, loop_)) return false;
+    const Node* checkpoint = checkpoint_before(*loop_);
+    const bool may_guard = checkpoint != nullptr || loop_->attributes.loop == LoopKind::Annotated;
+    if (!may_guard || speculation_.is_false(fits, loop_)) return false;
     Value* is_empty = before_.negate(before_.op(counter_.comparison, {low_, bound}));
-    before_.guard(before_.either(fits, is_empty), Reason::Limit, "java.lang.ArithmeticException",
-                  "the index of a @Parallel loop would overflow, or its step leads away from its bound");
+    if (checkpoint != nullptr) {
+      guess(before_, before_.either(fits, is_empty), *checkpoint);
+    } else {
+      before_.guard(before_.either(fits, is_empty), Reason::Limit, "java.lang.ArithmeticException",
+                    "the index of a @Parallel loop would overflow, or its step leads away from its bound");
+    }
     step_ = before_.max(step_, before_.constant(type, 1));
     return true;
   }

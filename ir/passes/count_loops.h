@@ -7,7 +7,7 @@ namespace landspout::ir {
 /// evenly stepping values from the index.
 ///
 /// Java's index may wrap around where a For's may not, so the arguments have to rule that out. If they cannot, because
-/// the bound or step comes from memory, a `@Parallel` loop gets a guard and any other stays a Loop.
+/// the bound or step comes from memory, a loop with `@Parallel` or a Checkpoint gets a guard, and any other stays.
 /// Runs after hoist_invariants(), which takes the bound out of the loop.
 bool count_loops(Function& function, PassContext& context);
 

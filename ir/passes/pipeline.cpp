@@ -13,6 +13,7 @@
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/private_tables.h"
 #include "ir/passes/expand_math.h"
+#include "ir/passes/forward_heap.h"
 #include "ir/passes/forward_memory.h"
 #include "ir/passes/fuse_loops.h"
 #include "ir/passes/hoist_invariants.h"
@@ -37,10 +38,12 @@
 #include "ir/passes/mapping/tile_transposes.h"
 #include "ir/passes/mapping/unroll_streams.h"
 #include "ir/passes/parallelize.h"
+#include "ir/passes/predicate_loops.h"
 #include "ir/passes/promote_locations.h"
 #include "ir/passes/relax_floats.h"
 #include "ir/passes/remove_checks.h"
 #include "ir/passes/remove_recursion.h"
+#include "ir/passes/share_exits.h"
 #include "ir/passes/simplify.h"
 #include "ir/passes/summarize.h"
 #include "ir/passes/unroll.h"
@@ -115,12 +118,23 @@ constexpr Step kPipeline[] = {
     {"lower-guards", lower_guards},
     {"outline-kernels", outline_kernels},
 };
+
+// The VM's compiler, for code on the Java heap.
+constexpr Step kHostPipeline[] = {
+    {"simplify", [](Function&, PassContext&) { return true; }},
+    {"forward-heap", forward_heap},
+    {"predicate-loops", predicate_loops},  // Takes the bounds out of the loops.
+    {"count-loops", count_loops},
+    {"predicate-loops", predicate_loops},
+    {"share-exits", share_exits},
+};
 // clang-format on
 
 const Step* step_named(std::string_view name) {
-  const Step* step = std::ranges::find(kPipeline, name, &Step::name);
-  if (step == std::end(kPipeline)) throw InternalError("no pass is named " + std::string(name));
-  return step;
+  for (const std::span<const Step> steps : {std::span<const Step>(kPipeline), std::span<const Step>(kHostPipeline)}) {
+    if (const auto step = std::ranges::find(steps, name, &Step::name); step != steps.end()) return &*step;
+  }
+  throw InternalError("no pass is named " + std::string(name));
 }
 
 void apply_buffer_facts(const Function& entry, std::span<const BufferFacts> facts) {
@@ -145,8 +159,7 @@ void check_after(std::string_view what, const Module& module) {
 }
 
 void dump_after(std::string_view what, const Module& module) {
-  static const bool dumps = std::getenv("LANDSPOUT_DUMP_IR") != nullptr;
-  if (dumps)
+  if (is_dumping())
     std::fputs(("; after " + std::string(what) + "\n" + print(module, {.with_source = false})).c_str(), stderr);
 }
 
@@ -179,6 +192,13 @@ Program specialize(const Module& sketch, const DeviceTraits& device, const Argum
                    const Options& options) {
   return run(kPipeline, sketch, device, arguments, options);
 }
+
+bool is_dumping() {
+  static const bool kDumps = std::getenv("LANDSPOUT_DUMP_IR") != nullptr;
+  return kDumps;
+}
+
+Module optimize_for_host(const Module& method) { return run(kHostPipeline, method, {}, {}, {}).module; }
 
 Program run_through(std::string_view last, const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
                     const Options& options) {

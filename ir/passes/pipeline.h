@@ -12,4 +12,9 @@ Program run_passes(std::span<const std::string> names, const Module& sketch, con
 Program run_through(std::string_view last, const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
                     const Options& options);
 
+bool is_dumping();
+
+/// For the VM's compiler: the passes that suit a method on the Java heap.
+Module optimize_for_host(const Module& method);
+
 }  // namespace landspout::ir

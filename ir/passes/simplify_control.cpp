@@ -52,7 +52,8 @@ bool forward_invariant_arguments(Node* loop) {
 
 bool is_cheap(const Node* node) {
   const bool divides = node->op >= Op::Div && node->op <= Op::URem;
-  return node->op == Op::Yield || (is_pure(node->op) && !is_math(node->op) && !divides && node->op != Op::Sqrt);
+  const bool calls = is_math(node->op) || node->op == Op::Compute || node->op == Op::IsSubtype;
+  return node->op == Op::Yield || (is_pure(node->op) && !calls && !divides && node->op != Op::Sqrt);
 }
 
 bool turn_into_selects(Node* node) {
