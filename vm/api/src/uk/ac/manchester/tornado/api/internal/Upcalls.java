@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.lang.reflect.Constructor;
+import java.nio.charset.StandardCharsets;
+import uk.ac.manchester.tornado.api.exceptions.TornadoInternalError;
 
 /** What the engine asks of Java where JNI alone would take many calls. */
 final class Upcalls {
@@ -26,6 +28,10 @@ final class Upcalls {
         }
     }
 
+    static byte[] utf8(String text) {
+        return text.getBytes(StandardCharsets.UTF_8);
+    }
+
     static void print(String text, boolean isError) {
         PrintStream stream = isError ? System.err : System.out;
         stream.print(text);
@@ -44,6 +50,9 @@ final class Upcalls {
     }
 
     private static Throwable construct(Class<?> type, String message) {
+        if (type == TornadoInternalError.class) {
+            return new TornadoInternalError("%s", message);
+        }
         Class<?>[][] shapes = message == null ? new Class<?>[][] {{}, {String.class}}
                 : new Class<?>[][] {{type == AssertionError.class ? Object.class : String.class}, {}};
         RuntimeException substitute = new RuntimeException(type.getName() + ": " + message);

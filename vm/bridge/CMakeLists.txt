@@ -1,0 +1,10 @@
+# The engine, as one library that any JVM can load.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(landspout SHARED ${sources})
+target_link_libraries(landspout PRIVATE taskgraph jni_headers)
+landspout_publish_headers(landspout)
+
+# Drivers bring their own LLVM into the process, and must not meet ours.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(landspout PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,pack-relative-relocs,-z,nodelete)
+set_property(TARGET landspout APPEND PROPERTY LINK_DEPENDS ${exports})

@@ -1,0 +1,156 @@
+#include "vm/bridge/jni_heap.h"
+
+#include <cstring>
+
+#include "classfile/descriptor.h"
+#include "vm/bridge/arrays.h"
+
+namespace landspout::bridge {
+namespace {
+
+// Each primitive type: its descriptor, and its name in JNI's functions.
+#define FOR_EACH_PRIMITIVE(X)                                                                                      \
+  X('Z', Boolean, jboolean) X('B', Byte, jbyte) X('C', Char, jchar) X('S', Short, jshort) X('I', Int, jint)        \
+  X('J', Long, jlong) X('F', Float, jfloat) X('D', Double, jdouble)
+
+template <class T>
+ir::Bits to_bits(T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return ir::bits_of(value);
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+T from_bits(ir::Bits bits) {
+  if constexpr (std::is_same_v<T, jfloat>) {
+    return ir::as_f32(bits);
+  } else if constexpr (std::is_same_v<T, jdouble>) {
+    return ir::as_f64(bits);
+  } else {
+    return static_cast<T>(bits);
+  }
+}
+
+Local<jintArray> int_array(const std::array<int32_t, 3>& values) {
+  Local<jintArray> array(checked(jni()->NewIntArray(3)));
+  jni()->SetIntArrayRegion(array.get(), 0, 3, values.data());
+  return array;
+}
+
+}  // namespace
+
+const frontend::Class& JniHeap::find_class(const frontend::Class& referrer, std::string_view name) {
+  return classes_.find(java_class(referrer), name);
+}
+
+const classfile::ClassFile& JniHeap::class_file(const frontend::Class& type) { return classes_.file_of(java_class(type)); }
+
+void JniHeap::initialize(const frontend::Class& type) {
+  static const StaticMethod initialize(kUpcalls, "initialize", "(Ljava/lang/Class;)V");
+  as_host_call("cannot initialize " + classfile::dotted_name(type.name), [&] { initialize.call(java_class(type).get()); });
+}
+
+const frontend::Class& JniHeap::class_of(const ObjectRef& object) {
+  return classes_.of(Local<jclass>(jni()->GetObjectClass(raw(object))).get());
+}
+
+bool JniHeap::is_same(const ObjectRef& a, const ObjectRef& b) { return a == b || (a && b && jni()->IsSameObject(raw(a), raw(b))); }
+
+ir::Bits JniHeap::read_scalar(const ObjectRef& holder, const frontend::Field& field) {
+  jfieldID id = classes_.id_of(field, !holder);
+  jclass owner = java_class(*field.owner).get();
+  switch (field.descriptor[0]) {
+#define X(letter, Name, type) \
+  case letter: return to_bits(holder ? jni()->Get##Name##Field(raw(holder), id) : jni()->GetStatic##Name##Field(owner, id));
+    FOR_EACH_PRIMITIVE(X)
+#undef X
+  }
+  throw std::logic_error("the field " + field.name + " is no scalar");
+}
+
+void JniHeap::write_scalar(const ObjectRef& holder, const frontend::Field& field, ir::Bits value) {
+  jfieldID id = classes_.id_of(field, !holder);
+  jclass owner = java_class(*field.owner).get();
+  switch (field.descriptor[0]) {
+#define X(letter, Name, type)                                                        \
+  case letter:                                                                       \
+    return holder ? jni()->Set##Name##Field(raw(holder), id, from_bits<type>(value)) \
+                  : jni()->SetStatic##Name##Field(owner, id, from_bits<type>(value));
+    FOR_EACH_PRIMITIVE(X)
+#undef X
+  }
+}
+
+ObjectRef JniHeap::read_reference(const ObjectRef& holder, const frontend::Field& field) {
+  jfieldID id = classes_.id_of(field, !holder);
+  const Local value(holder ? jni()->GetObjectField(raw(holder), id) : jni()->GetStaticObjectField(java_class(*field.owner).get(), id));
+  return keep(value.get());
+}
+
+int32_t JniHeap::length_of(const ObjectRef& array) {
+  if (java_class(class_of(array)).is_native_array) return array_info(array)->length;
+  return jni()->GetArrayLength(static_cast<jarray>(raw(array)));
+}
+
+ObjectRef JniHeap::element_of(const ObjectRef& array, int32_t index) {
+  return keep(Local(checked(jni()->GetObjectArrayElement(static_cast<jobjectArray>(raw(array)), index))).get());
+}
+
+int32_t JniHeap::identity_hash(const ObjectRef& object) { return classes_.hash_of(raw(object)); }
+
+ObjectRef JniHeap::weaken(const ObjectRef& object) { return keep_weakly(raw(object)); }
+
+const std::vector<frontend::Field>& JniHeap::instance_fields(const frontend::Class& type) {
+  return classes_.instance_fields(java_class(type));
+}
+
+std::optional<taskgraph::ArrayInfo> JniHeap::array_info(const ObjectRef& object) {
+  const JavaClass& type = java_class(class_of(object));
+  if (type.is_native_array) return native_array_info(raw(object), type.name);
+  if (!type.primitive_element) return std::nullopt;
+  return taskgraph::ArrayInfo{*type.primitive_element, jni()->GetArrayLength(static_cast<jarray>(raw(object)))};
+}
+
+void JniHeap::read_array(const ObjectRef& array, size_t offset, std::span<std::byte> to) {
+  const HeldElements elements(raw(array));
+  std::memcpy(to.data(), elements.data() + offset, to.size());
+}
+
+void JniHeap::write_array(const ObjectRef& array, size_t offset, std::span<const std::byte> from) {
+  const HeldElements elements(raw(array));
+  std::memcpy(elements.data() + offset, from.data(), from.size());
+}
+
+void JniHeap::run_task(const ObjectRef& code, std::span<const ObjectRef> arguments, const std::optional<taskgraph::Shape>& shape) {
+  constexpr const char* kFallback = "uk/ac/manchester/tornado/api/JavaFallback";
+  static const StaticMethod run_once(kFallback, "runOnce", "(Ljava/lang/Object;[Ljava/lang/Object;)V");
+  static const StaticMethod run_grid(kFallback, "runGrid", "(Ljava/lang/Object;[Ljava/lang/Object;[I[I[I)V");
+  static jclass object_class = known_class("java/lang/Object");
+  const auto count = static_cast<jsize>(arguments.size());
+  const Local<jobjectArray> all(checked(jni()->NewObjectArray(count, object_class, nullptr)));
+  for (jsize i = 0; i < count; ++i) jni()->SetObjectArrayElement(all.get(), i, raw(arguments[i]));
+  if (shape) {
+    run_grid.call(raw(code), all.get(), int_array(shape->global).get(), int_array(shape->local).get(), int_array(shape->offset).get());
+  } else {
+    run_once.call(raw(code), all.get());
+  }
+}
+
+std::optional<std::string> JniHeap::property(std::string_view key) {
+  static const StaticMethod get_property("java/lang/System", "getProperty", "(Ljava/lang/String;)Ljava/lang/String;");
+  return from_java(get_property.call_object<jstring>(to_java(key).get()).get());
+}
+
+void JniHeap::print(taskgraph::Stream stream, std::string_view text) {
+  static const StaticMethod print(kUpcalls, "print", "(Ljava/lang/String;Z)V");
+  print.call(to_java(text).get(), static_cast<int>(stream == taskgraph::Stream::Error));
+}
+
+void JniHeap::collect_garbage() {
+  static const StaticMethod collect("java/lang/System", "gc", "()V");
+  collect.call();
+}
+
+}  // namespace landspout::bridge

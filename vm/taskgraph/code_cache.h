@@ -1,0 +1,66 @@
+// Sketches and the programs specialized from them, shared by all tasks, plans and threads.
+#pragma once
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <unordered_map>
+
+#include "backends/kernel_cache.h"
+#include "frontend/sketch.h"
+#include "ir/error.h"
+#include "ir/program.h"
+
+namespace landspout::taskgraph {
+
+/// A sketch specialized for one device and some arguments.
+struct Variant {
+  backends::Device* device = nullptr;
+  ir::Options options;
+  std::vector<ir::BufferFacts> facts;
+  ir::Program program;
+  bool can_throw = false;
+  /// Filled once, by CodeCache::load_kernels.
+  std::unordered_map<const ir::Function*, std::shared_ptr<const backends::LoadedKernel>> kernels;
+  bool is_loaded = false;
+  std::atomic_flag is_printed;
+};
+
+/// A task's sketch, or a sequence of them, with its variants. Thread-safe.
+class Code {
+ public:
+  explicit Code(frontend::Sketch sketch) : sketch_(std::move(sketch)) {}
+
+  const frontend::Sketch& sketch() const { return sketch_; }
+  /// Null if no variant serves these arguments yet.
+  std::shared_ptr<Variant> find(backends::Device& device, const ir::Options& options, const ir::Arguments& arguments);
+  /// Finds or makes one. Needs a large stack. Throws ir::Unsupported.
+  std::shared_ptr<Variant> specialize(backends::Device& device, const ir::Options& options, const ir::Arguments& arguments);
+
+ private:
+  frontend::Sketch sketch_;
+  std::mutex specializing_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<Variant>> variants_;
+};
+
+/// Thread-safe.
+class CodeCache {
+ public:
+  /// An empty path keeps no kernels on disk.
+  explicit CodeCache(std::filesystem::path folder) : kernels_(std::move(folder)) {}
+
+  std::vector<std::shared_ptr<Code>> sketches_of(const frontend::Class& task);
+  std::shared_ptr<Code> add_sketch(const frontend::Class& task, frontend::Sketch sketch);
+  /// Only the module of the result's sketch is set.
+  std::shared_ptr<Code> sequence(const std::vector<std::shared_ptr<Code>>& parts);
+  /// For variants of one device, all at once. Throws what the device's compiler throws.
+  void load_kernels(std::span<Variant* const> variants);
+
+ private:
+  backends::KernelCache kernels_;
+  std::mutex mutex_;
+  std::unordered_map<const frontend::Class*, std::vector<std::shared_ptr<Code>>> sketches_;
+  std::map<std::vector<std::shared_ptr<Code>>, std::shared_ptr<Code>> sequences_;
+};
+
+}  // namespace landspout::taskgraph

@@ -1,0 +1,324 @@
+#include "vm/taskgraph/graph.h"
+
+#include <algorithm>
+
+#include "vm/taskgraph/bailout.h"
+#include "vm/taskgraph/errors.h"
+#include "vm/taskgraph/interpreter.h"
+#include "vm/taskgraph/linker.h"
+
+namespace landspout::taskgraph {
+namespace {
+
+using backends::DeviceError;
+
+bool is_changeable(const BoundTask& task) {
+  return !task.obstacles.empty() || !task.watches.empty() ||
+         std::ranges::count(task.operands, Operand::Kind::Field, &Operand::kind) > 0;
+}
+
+/// Keeps a task that runs as Java from executing or freeing its own graph.
+class Running {
+ public:
+  Running(bool& flag, const std::string& name) : flag_(flag) {
+    if (std::exchange(flag_, true)) throw api_error("TornadoRuntimeException", "A task of graph {} uses its own plan", name);
+  }
+  ~Running() { flag_ = false; }
+
+ private:
+  bool& flag_;
+};
+
+}  // namespace
+
+Graph::Graph(Runtime& runtime, Definition definition)
+    : state_{.runtime = runtime, .definition = std::move(definition)}, lanes_(runtime.channels) {}
+
+Device& Graph::wanted_device(const Settings& settings, size_t task) const {
+  if (settings.checks_races) return cpu_device();
+  const std::vector<Task>& tasks = state_.definition.tasks;
+  const auto own = task < tasks.size() ? settings.task_devices.find(tasks[task].name) : settings.task_devices.end();
+  if (own != settings.task_devices.end()) return *own->second;
+  if (settings.device != nullptr) return *settings.device;
+  return task < tasks.size() ? *tasks[task].device : *state_.definition.default_device;
+}
+
+void Graph::drop_schedule() {
+  repetition_.reset();
+  lanes_.clear();
+  schedule_.reset();
+  consumed_.clear();
+}
+
+void Graph::apply_settings(const std::shared_ptr<const Settings>& settings) {
+  if (settings == state_.settings) return;
+  const bool are_equal = state_.settings && *state_.settings == *settings;
+  state_.settings = settings;
+  if (are_equal) return;
+  drop_schedule();
+  state_.placements.clear();
+  for (size_t task = 0; task < state_.definition.tasks.size(); ++task) {
+    Device* device = &wanted_device(*settings, task);
+    const bool is_java = settings->runs_as_java && !state_.definition.tasks[task].external;
+    state_.placements.push_back({.wanted = device, .device = is_java ? nullptr : device});
+  }
+  lanes_.set_concurrent(settings->runs_devices_at_once);
+}
+
+/// New scalars may call for a variant that can fail, or that writes less.
+void Graph::note_changed_scalars() {
+  repetition_.reset();
+  if (schedule_ && schedule_->writes_in_place) drop_schedule();
+}
+
+void Graph::follow_grids(std::span<const Grid> grids) {
+  state_.grids.resize(state_.definition.tasks.size());
+  const bool are_equal = grids.empty() ? !has_grids_ : std::ranges::equal(grids, state_.grids);
+  if (are_equal) return;
+  has_grids_ = !grids.empty();
+  std::ranges::fill(state_.grids, Grid());
+  std::ranges::copy(grids, state_.grids.begin());
+  note_changed_scalars();
+}
+
+void Graph::follow_heap() {
+  Heap& heap = state_.runtime.heap;
+  const std::vector<Task>& tasks = state_.definition.tasks;
+  while (state_.tasks.size() < tasks.size()) {
+    const size_t task = state_.tasks.size();
+    if (is_changeable(state_.tasks.emplace_back(bind(heap, state_.runtime.code, tasks[task])))) changeable_tasks_.push_back(task);
+  }
+  for (const size_t task : changeable_tasks_) {
+    BoundTask& bound = state_.tasks[task];
+    if (!bound.obstacles.empty()) {
+      drop_schedule();
+      bound.operands = reachable_operands(heap, tasks[task]);
+    } else if (!bound.is_current(heap)) {
+      drop_schedule();
+      bound = bind(heap, state_.runtime.code, tasks[task]);
+    } else if (bound.refresh_fields()) {
+      note_changed_scalars();
+    }
+  }
+}
+
+/// Returns whether a buffer was exchanged.
+bool Graph::follow_producers(const Producers& producers) {
+  bool has_changed = false;
+  for (Entry* entry : consumed_) {
+    std::shared_ptr<Buffer> buffer = producers(*entry->rules.producer, *entry->leaf);
+    if (!buffer || buffer == entry->buffer) continue;
+    entry->buffer = std::move(buffer);
+    has_changed = true;
+  }
+  return has_changed;
+}
+
+void Graph::relink(const Producers& producers) {
+  drop_schedule();
+  const bool has_sketchless = std::ranges::any_of(state_.tasks, [](const BoundTask& task) { return !task.obstacles.empty(); });
+  state_.data.rebuild(state_.runtime.heap, state_.definition, state_.tasks, has_sketchless || state_.settings->plan_has_consumers);
+  for (const auto& entry : state_.data.entries()) {
+    if (entry->rules.producer) consumed_.push_back(entry.get());
+  }
+  follow_producers(producers);
+  schedule_ = link(state_);
+}
+
+void Graph::prepare(const Request& request) {
+  const Running running(is_running_, state_.definition.name);
+  const bool is_new = !schedule_ || request.settings != state_.settings;
+  const Clock::time_point start = is_new ? Clock::now() : Clock::time_point();
+  apply_settings(request.settings);
+  follow_grids(request.grids);
+  follow_heap();
+  if (schedule_ && !follow_producers(request.producers)) return;
+
+  const Clock::time_point link_start = is_new ? start : Clock::now();
+  Figures& times = state_.profile.compiling;
+  const int64_t earlier_driver_time = times["TOTAL_DRIVER_COMPILE_TIME"];
+  relink(request.producers);
+  const int64_t driver_time = times["TOTAL_DRIVER_COMPILE_TIME"] - earlier_driver_time;
+  times["TOTAL_GRAAL_COMPILE_TIME"] += (Clock::now() - link_start).count() - driver_time;
+  state_.runtime.trace.add("compile", state_.definition.name, link_start, Clock::now());
+}
+
+void Graph::check_memory_limit() const {
+  const std::optional<uint64_t>& limit = state_.settings->memory_limit;
+  if (limit && state_.data.bytes() > *limit) {
+    throw api_error("TornadoMemoryException", "The data of graph {} takes {} bytes, but the plan's limit is {}",
+                    state_.definition.name, state_.data.bytes(), *limit);
+  }
+}
+
+void Graph::execute(const Request& request) {
+  Profile& profile = state_.profile;
+  const bool profiles = request.settings->profiles;
+  const Clock::time_point start = profiles ? Clock::now() : Clock::time_point();
+  do {
+    profile.totals.clear();
+    profile.tasks.clear();
+    prepare(request);
+  } while (!try_run());
+  has_run_ = true;
+  if (profiles) {
+    profile.totals.merge(profile.compiling);
+    profile.totals["ALLOCATION_BYTES"] = static_cast<int64_t>(state_.data.bytes());
+    profile.totals["TOTAL_TASK_GRAPH_TIME"] = (Clock::now() - start).count();
+    publish_profile(state_);
+  }
+  profile.compiling.clear();
+}
+
+/// Returns false if a device failed, and the execution has to start again without it.
+bool Graph::try_run() {
+  const Running running(is_running_, state_.definition.name);
+  bool has_started = false;
+  try {
+    if (!repetition_) {
+      check_memory_limit();
+      allocate(*schedule_);
+    }
+    has_started = true;
+    if (!try_repeat()) run_anew();
+    return true;
+  } catch (const DeviceError& error) {
+    const bool is_recoverable = state_.settings->recovers && (!has_started || may_start_over());
+    drop_schedule();
+    if (has_started) state_.data.clear();
+    for (const auto& entry : state_.data.entries()) entry->buffer->prune(true);
+    if (is_recoverable) {
+      leave_devices(error);
+      return false;
+    }
+    const bool is_memory = error.kind == DeviceError::Kind::OutOfMemory;
+    throw api_error(is_memory ? "TornadoOutOfMemoryException" : "TornadoFailureException", "Graph {} failed{}: {}",
+                    state_.definition.name, has_started ? ", and has dropped its data on the devices" : "", error.what());
+  }
+}
+
+/// Whether the host still has everything that this execution started from.
+bool Graph::may_start_over() const {
+  if (lanes_.has_side_effects() || schedule_->writes_in_place) return false;
+  return std::ranges::all_of(state_.data.entries(), [&](const auto& entry) {
+    return entry->is_uploaded_always() || (!has_run_ && !entry->is_borrowed());
+  });
+}
+
+/// A driver's error does not say which device it came from, so the CPU is given up only when it is the last.
+void Graph::leave_devices(const DeviceError& error) {
+  const auto is_accelerated = [](const Placement& each) { return each.device != nullptr && each.device != &cpu_device(); };
+  const bool has_accelerator = std::ranges::any_of(state_.placements, is_accelerated);
+  if (std::ranges::all_of(state_.placements, [](const Placement& each) { return each.device == nullptr; })) {
+    throw api_error("TornadoFailureException", "Graph {} failed: {}", state_.definition.name, error.what());
+  }
+  const ir::Obstacle cause{error.kind == DeviceError::Kind::OutOfMemory ? "out-of-memory" : "driver", error.what()};
+  for (size_t task = 0; task < state_.placements.size(); ++task) {
+    const Placement& placement = state_.placements[task];
+    if (has_accelerator ? is_accelerated(placement) : placement.device != nullptr) bail_out(state_, task, {cause});
+  }
+}
+
+std::vector<Buffer::State> Graph::states() const {
+  std::vector<Buffer::State> all;
+  for (const auto& entry : state_.data.entries()) all.push_back(entry->buffer->state());
+  return all;
+}
+
+bool Graph::try_repeat() {
+  const auto& entries = state_.data.entries();
+  const auto state_of = [](const auto& entry) { return entry->buffer->state(); };
+  if (!repetition_ || !std::ranges::equal(entries, repetition_->before, {}, state_of)) return false;
+  for (size_t i = 0; i < entries.size(); ++i) entries[i]->buffer->restore(repetition_->after[i]);
+  try {
+    lanes_.repeat();
+  } catch (...) {
+    repetition_.reset();
+    throw;
+  }
+  return true;
+}
+
+void Graph::run_anew() {
+  repetition_.reset();
+  lanes_.clear();
+  const auto& entries = state_.data.entries();
+  std::vector<Buffer::State> before = states();
+  bool is_current = false;
+  try {
+    is_current = interpret(state_, *schedule_, lanes_);
+  } catch (...) {
+    // Their uploads may not have happened.
+    for (size_t i = 0; i < entries.size(); ++i) {
+      if (before[i].valid_copies == 0 && !before[i].has_spill) entries[i]->buffer->forget();
+    }
+    throw;
+  }
+  for (const auto& entry : entries) entry->buffer->prune(schedule_->has_java);
+  std::vector<Buffer::State> after = states();
+  const auto is_plain = [](const std::vector<Buffer::State>& all) { return std::ranges::none_of(all, &Buffer::State::has_spill); };
+  if (!is_current) {
+    drop_schedule();
+  } else if (lanes_.is_repeatable() && !is_observed(state_) && is_plain(before) && is_plain(after)) {
+    repetition_ = {std::move(before), std::move(after)};
+  }
+}
+
+bool Graph::download(const Piece& piece, Lanes& lanes) {
+  const Entry* entry = state_.data.find(*piece.leaf);
+  if (entry == nullptr || !entry->buffer->is_modified()) return false;
+  const Copy* copy = entry->buffer->valid_copy();
+  if (copy != nullptr && copy->allocation->is_adopted()) {
+    state_.may_write_in_place = false;
+    drop_schedule();
+  }
+  entry->buffer->download(piece, lanes);
+  return true;
+}
+
+std::shared_ptr<Buffer> Graph::share(const LeafRef& leaf) {
+  const Entry* entry = state_.data.find(*leaf);
+  const Copy* copy = entry != nullptr ? entry->buffer->valid_copy() : nullptr;
+  if (entry == nullptr || (copy != nullptr && copy->allocation->is_adopted())) drop_schedule();
+  return state_.data.find_or_add(leaf).buffer;
+}
+
+void Graph::map(const LeafRef& to, const std::shared_ptr<Buffer>& source, size_t offset) {
+  const Entry* known = state_.data.find(*to);
+  const bool is_alias = known != nullptr && known->buffer->leaf() != to;
+  if (known == nullptr || !known->is_mapped || (offset == 0 ? known->buffer != source : is_alias)) drop_schedule();
+  Entry& entry = state_.data.find_or_add(to);
+  entry.is_mapped = true;
+  if (offset == 0) {
+    entry.buffer = source;
+    return;
+  }
+  if (is_alias) entry.buffer = std::make_shared<Buffer>(to);
+  Lanes lanes(state_.runtime.channels);
+  if (const Copy* from = source->valid_copy()) {
+    const std::shared_ptr<Copy> copy = entry.buffer->copy_on(state_.runtime.memory_of(from->device()));
+    lanes.on(from->device()).add([&](Channel& channel) {
+      if (to->bytes() > 0) channel.queue().copy(copy->slice(), from->allocation->slice(from->offset + offset), to->bytes());
+    });
+    lanes.flush();
+    entry.buffer->mark_written(*copy);
+  } else {
+    const std::span<const std::byte> part = std::span(source->spill(lanes)).subspan(offset, to->bytes());
+    entry.buffer->assign({part.begin(), part.end()}, true);
+  }
+}
+
+void Graph::free_memory() {
+  const Running running(is_running_, state_.definition.name);
+  drop_schedule();
+  lanes_.release();
+  state_.data.clear();
+  state_.tasks.clear();
+  state_.settings.reset();
+  changeable_tasks_.clear();
+  has_run_ = false;
+}
+
+uint64_t Graph::memory_usage() const { return has_run_ ? state_.data.bytes() : 0; }
+
+}  // namespace landspout::taskgraph

@@ -1,0 +1,33 @@
+// What linking and interpreting a graph both work on.
+#pragma once
+#include "vm/taskgraph/profile.h"
+#include "vm/taskgraph/residency.h"
+#include "vm/taskgraph/runtime.h"
+
+namespace landspout::taskgraph {
+
+/// Where a task runs. Null stands for plain Java.
+struct Placement {
+  Device* wanted = nullptr;
+  Device* device = nullptr;
+  std::vector<ir::Obstacle> causes;  ///< Why those differ.
+  bool is_reported = false;
+};
+
+struct GraphState {
+  Runtime& runtime;
+  Definition definition;
+  std::shared_ptr<const Settings> settings;
+
+  // One for each task.
+  std::vector<BoundTask> tasks;
+  std::vector<Placement> placements;
+  std::vector<Grid> grids;
+
+  Residency data;
+  Profile profile;
+  /// Cleared once the program does something that could tell outputs in the host's memory from copies.
+  bool may_write_in_place = true;
+};
+
+}  // namespace landspout::taskgraph

@@ -1,0 +1,49 @@
+// What the runtime needs of the JVM, beyond what the frontend does.
+#pragma once
+#include <optional>
+#include <span>
+
+#include "frontend/host.h"
+#include "vm/taskgraph/grid.h"
+
+namespace landspout::taskgraph {
+
+using frontend::ObjectRef;
+
+/// A primitive Java array or a TornadoNativeArray.
+struct ArrayInfo {
+  ir::Element element = ir::Element::I8;
+  int32_t length = 0;
+  /// Where the elements stay for as long as the array lives; null if they may move or be freed.
+  std::byte* address = nullptr;
+};
+
+enum class Stream : uint8_t { Out, Error };
+
+/// Its methods are called on Java threads only.
+class Heap : public frontend::Host {
+ public:
+  virtual int32_t identity_hash(const ObjectRef& object) = 0;
+  /// A reference that does not keep the object alive, to be used only while something else does.
+  virtual ObjectRef weaken(const ObjectRef& object) = 0;
+  /// Those that the class itself declares.
+  virtual const std::vector<frontend::Field>& instance_fields(const frontend::Class& type) = 0;
+  virtual void write_scalar(const ObjectRef& holder, const frontend::Field& field, ir::Bits value) = 0;
+
+  virtual std::optional<ArrayInfo> array_info(const ObjectRef& object) = 0;
+  /// For arrays without an address. Offsets are in bytes.
+  virtual void read_array(const ObjectRef& array, size_t offset, std::span<std::byte> to) = 0;
+  virtual void write_array(const ObjectRef& array, size_t offset, std::span<const std::byte> from) = 0;
+
+  /// Calls the task's code: once, or with a KernelContext for each work-item of `shape`.
+  virtual void run_task(const ObjectRef& code, std::span<const ObjectRef> arguments,
+                        const std::optional<Shape>& shape) = 0;
+  virtual std::optional<std::string> property(std::string_view key) = 0;
+  virtual void print(Stream stream, std::string_view text) = 0;
+  virtual void collect_garbage() = 0;
+};
+
+bool is_subclass(const frontend::Class& type, const frontend::Class& ancestor);
+bool is_kernel_context(const frontend::Class& type);
+
+}  // namespace landspout::taskgraph

@@ -1,0 +1,190 @@
+#include "vm/taskgraph/plan.h"
+
+#include <algorithm>
+
+#include "vm/taskgraph/errors.h"
+#include "vm/taskgraph/reconfiguration.h"
+
+namespace landspout::taskgraph {
+
+/// Holds one graph, or all of them where their buffers may be shared.
+class Plan::Lock {
+ public:
+  explicit Lock(const Plan& plan) : graphs_(plan.lock_order_) { lock(); }
+  Lock(const Plan& plan, const Member& member) : only_(member.graph.get()), graphs_(&only_, 1) {
+    if (plan.shares_buffers_) graphs_ = plan.lock_order_;
+    lock();
+  }
+  Lock(const Lock&) = delete;
+  Lock& operator=(const Lock&) = delete;
+  ~Lock() {
+    for (Graph* graph : graphs_) graph->mutex().unlock();
+  }
+
+ private:
+  void lock() {
+    for (Graph* graph : graphs_) graph->mutex().lock();
+  }
+
+  Graph* only_ = nullptr;
+  std::span<Graph* const> graphs_;
+};
+
+Plan::Plan(Runtime& runtime, std::vector<std::shared_ptr<Graph>> graphs) : runtime_(runtime) {
+  Settings settings = Settings::from(runtime.properties());
+  for (const auto& graph : graphs) {
+    shares_buffers_ |= std::ranges::count(graph->definition().declarations, Declaration::Kind::Consume, &Declaration::kind) > 0;
+    lock_order_.push_back(graph.get());
+  }
+  settings.plan_has_consumers = shares_buffers_;
+  const auto shared = std::make_shared<const Settings>(std::move(settings));
+  for (auto& graph : graphs) members_.push_back({std::move(graph), shared});
+  for (const Member& member : members_) {
+    const auto [named, is_new] = by_name_.try_emplace(member.graph->definition().name, &member);
+    if (!is_new) named->second = nullptr;
+  }
+  std::ranges::sort(lock_order_);
+}
+
+std::span<Plan::Member> Plan::select(int graph) {
+  return graph == kAllGraphs ? std::span(members_) : std::span(&members_.at(graph), 1);
+}
+
+template <class Change>
+void Plan::change_settings(Member& member, Change change) {
+  Settings settings = *member.settings;
+  change(settings);
+  if (settings != *member.settings) member.settings = std::make_shared<const Settings>(std::move(settings));
+}
+
+void Plan::configure(int graph, std::string_view key, std::string_view value) {
+  for (Member& member : select(graph)) change_settings(member, [&](Settings& settings) { settings.set(key, value); });
+}
+
+void Plan::set_device(int graph, const std::optional<std::string>& task, Device& device) {
+  bool is_found = !task;
+  for (Member& member : select(task ? kAllGraphs : graph)) {
+    if (task && std::ranges::count(member.graph->definition().tasks, *task, &Task::name) == 0) continue;
+    is_found = true;
+    change_settings(member, [&](Settings& settings) {
+      settings.runs_as_java = false;
+      if (task) {
+        settings.task_devices[*task] = &device;
+      } else {
+        settings.device = &device;
+        settings.task_devices.clear();
+      }
+    });
+  }
+  if (!is_found) throw api_error("TornadoRuntimeException", "The plan has no task {}; name one as graph.task", *task);
+}
+
+Device& Plan::device_of(int graph) { return members_.at(graph).graph->wanted_device(*members_.at(graph).settings, 0); }
+
+/// The named graph's if it has one, and otherwise that of the graph that ran last.
+std::shared_ptr<Buffer> Plan::find_produced(const Member& consumer, const std::string& producer, const Leaf& leaf) const {
+  const auto entry_in = [&](const Member* member) {
+    return member != nullptr && member->graph != consumer.graph ? member->graph->data().find(leaf) : nullptr;
+  };
+  const auto named = by_name_.find(producer);
+  if (const Entry* entry = named != by_name_.end() ? entry_in(named->second) : nullptr) return entry->buffer;
+  const Member* latest = nullptr;
+  for (const Member& member : members_) {
+    if ((latest == nullptr || member.last_run > latest->last_run) && entry_in(&member) != nullptr) latest = &member;
+  }
+  return latest != nullptr ? entry_in(latest)->buffer : nullptr;
+}
+
+void Plan::compile(int graph, std::span<const Grid> grids) {
+  const Member& member = members_.at(graph);
+  const Lock lock(*this, member);
+  member.graph->prepare({member.settings, grids, std::bind_front(&Plan::find_produced, this, std::cref(member))});
+}
+
+void Plan::execute(int graph, std::span<const Grid> grids) {
+  Member& member = members_.at(graph);
+  const Lock lock(*this, member);
+  if (const Policy policy = member.settings->policy; policy != member.decided_policy) {
+    member.settings = best_settings(runtime_, member.graph->definition(), *member.settings, grids);
+    member.decided_policy = policy;
+  }
+  // Small enough for std::function to hold without allocating.
+  const Producers producers = [this, &member](const std::string& name, const Leaf& leaf) { return find_produced(member, name, leaf); };
+  member.graph->execute({member.settings, grids, producers});
+  member.last_run = ++runs_;
+}
+
+void Plan::download(int graph, const ObjectRef& object, std::optional<std::pair<size_t, size_t>> range) {
+  const Lock lock(*this);
+  const Clock::time_point start = Clock::now();
+  std::vector<Member*> latest_first;
+  for (Member& member : select(graph)) latest_first.push_back(&member);
+  std::ranges::sort(latest_first, std::greater(), &Member::last_run);
+
+  Lanes lanes(runtime_.channels);
+  int64_t bytes = 0;
+  for (const LeafRef& leaf : reachable_leaves(runtime_.heap, {&object, 1}, Collections::Enter)) {
+    const Piece piece{leaf, range ? range->first : 0, range ? range->second : leaf->bytes()};
+    if (std::ranges::any_of(latest_first, [&](Member* member) { return member->graph->download(piece, lanes); })) {
+      bytes += static_cast<int64_t>(range ? piece.bytes : leaf->bytes_with_header());
+    }
+  }
+  lanes.flush();
+  runtime_.trace.add("download", "on demand", start, Clock::now());
+  if (latest_first.empty() || !latest_first[0]->settings->profiles) return;
+  Figures& totals = latest_first[0]->graph->profile().totals;
+  for (const char* key : {"COPY_OUT_TIME", "COPY_OUT_TIME_SYNC"}) totals[key] += (Clock::now() - start).count();
+  for (const char* key : {"TOTAL_COPY_OUT_SIZE_BYTES", "COPY_OUT_SIZE_BYTES_SYNC"}) totals[key] += bytes;
+}
+
+void Plan::map_region(const ObjectRef& to, const ObjectRef& from, int64_t offset, int from_graph, int to_graph) {
+  const LeafRef destination = Leaf::of_array(runtime_.heap, to);
+  const LeafRef source = Leaf::of_array(runtime_.heap, from);
+  if (!destination || !source || destination->element() != source->element()) {
+    throw api_error("TornadoRuntimeException", "Only arrays of one element type can be mapped onto each other");
+  }
+  if (offset < 0 || offset > source->length() - destination->length()) {
+    throw api_error("TornadoRuntimeException", "A region of {} elements at {} is out of bounds for length {}",
+                    destination->length(), offset, source->length());
+  }
+  shares_buffers_ = true;
+  const Lock lock(*this);
+  const std::shared_ptr<Buffer> buffer = members_.at(from_graph).graph->share(source);
+  members_.at(to_graph).graph->map(destination, buffer, offset * ir::size_of(source->element()));
+}
+
+void Plan::free_memory() {
+  const Lock lock(*this);
+  for (const Member& member : members_) member.graph->free_memory();
+}
+
+uint64_t Plan::memory_usage(int graph) {
+  const Lock lock(*this);
+  uint64_t bytes = 0;
+  for (const Member& member : select(graph)) bytes += member.graph->memory_usage();
+  return bytes;
+}
+
+int64_t Plan::profile_value(int graph, std::string_view key) {
+  int64_t sum = 0;
+  for (const Member& member : select(graph)) {
+    const Lock lock(*this, member);
+    const Figures& totals = member.graph->profile().totals;
+    if (const auto found = totals.find(key); member.settings->profiles && found != totals.end()) sum += found->second;
+  }
+  return sum;
+}
+
+std::string Plan::profile_log(int graph) {
+  const Lock lock(*this);
+  std::string log;
+  for (const Member& member : select(graph)) log += member.graph->profile().log;
+  return log;
+}
+
+void Plan::clear_profiles() {
+  const Lock lock(*this);
+  for (const Member& member : members_) member.graph->profile() = {};
+}
+
+}  // namespace landspout::taskgraph

@@ -1,0 +1,56 @@
+// An execution plan: graphs, their settings, and the buffers that they hand to each other.
+#pragma once
+#include "vm/taskgraph/graph.h"
+
+namespace landspout::taskgraph {
+
+/// One thread at a time uses a plan, but several plans may share a graph.
+class Plan {
+ public:
+  /// In place of a graph's index.
+  static constexpr int kAllGraphs = -1;
+
+  Plan(Runtime& runtime, std::vector<std::shared_ptr<Graph>> graphs);
+
+  void configure(int graph, std::string_view key, std::string_view value);
+  /// `task` is a full name; without it, all tasks move.
+  void set_device(int graph, const std::optional<std::string>& task, Device& device);
+  Device& device_of(int graph);
+
+  void compile(int graph, std::span<const Grid> grids);
+  void execute(int graph, std::span<const Grid> grids);
+
+  /// Without a range of bytes, everything that the object reaches.
+  void download(int graph, const ObjectRef& object, std::optional<std::pair<size_t, size_t>> range);
+  /// `offset` is in elements.
+  void map_region(const ObjectRef& to, const ObjectRef& from, int64_t offset, int from_graph, int to_graph);
+  void free_memory();
+  uint64_t memory_usage(int graph);
+
+  int64_t profile_value(int graph, std::string_view key);
+  std::string profile_log(int graph);
+  void clear_profiles();
+
+ private:
+  struct Member {
+    std::shared_ptr<Graph> graph;
+    std::shared_ptr<const Settings> settings;
+    uint64_t last_run = 0;
+    Policy decided_policy = Policy::None;
+  };
+  class Lock;
+
+  std::span<Member> select(int graph);
+  std::shared_ptr<Buffer> find_produced(const Member& consumer, const std::string& producer, const Leaf& leaf) const;
+  template <class Change>
+  static void change_settings(Member& member, Change change);
+
+  Runtime& runtime_;
+  std::vector<Member> members_;
+  std::vector<Graph*> lock_order_;
+  std::unordered_map<std::string, const Member*> by_name_;
+  bool shares_buffers_ = false;
+  uint64_t runs_ = 0;
+};
+
+}  // namespace landspout::taskgraph

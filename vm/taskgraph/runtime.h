@@ -1,0 +1,35 @@
+// What all graphs of a process share.
+#pragma once
+#include <unordered_set>
+
+#include "vm/taskgraph/channel.h"
+#include "vm/taskgraph/code_cache.h"
+#include "vm/taskgraph/device_memory.h"
+#include "vm/taskgraph/device_registry.h"
+#include "vm/taskgraph/trace.h"
+
+namespace landspout::taskgraph {
+
+/// Thread-safe. It outlives every graph.
+class Runtime {
+ public:
+  Runtime(Heap& java_heap, std::filesystem::path kernel_folder);
+
+  Properties properties() const;
+  DeviceMemory& memory_of(Device& device);
+  /// Writes to the error stream, unless the same text was written before.
+  void print_once(const std::string& text);
+
+  Heap& heap;
+  DeviceRegistry devices;
+  CodeCache code;
+  ChannelPool channels;
+  Trace trace;
+
+ private:
+  std::mutex mutex_;
+  std::map<Device*, DeviceMemory> memories_;
+  std::unordered_set<size_t> printed_;
+};
+
+}  // namespace landspout::taskgraph

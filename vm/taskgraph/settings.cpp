@@ -1,0 +1,106 @@
+#include "vm/taskgraph/settings.h"
+
+#include <charconv>
+#include <ranges>
+
+#include "vm/taskgraph/errors.h"
+
+namespace landspout::taskgraph {
+namespace {
+
+using Setter = void (*)(Settings&, std::string_view);
+
+template <bool Settings::* kFlag>
+void set_flag(Settings& settings, std::string_view value) {
+  settings.*kFlag = normalized(value) == "true";
+}
+
+template <bool ir::Options::* kFlag>
+void set_option(Settings& settings, std::string_view value) {
+  settings.options.*kFlag = normalized(value) == "true";
+}
+
+template <std::string Settings::* kText>
+void set_text(Settings& settings, std::string_view value) {
+  settings.*kText = value;
+}
+
+void set_disabled_passes(Settings& settings, std::string_view value) {
+  for (const auto name : std::views::split(value, ',')) {
+    settings.options.disabled.push_back(normalized({name.begin(), name.end()}));
+  }
+}
+
+constexpr std::pair<std::string_view, Setter> kProperties[] = {
+    {"tornado.fastMath", set_option<&ir::Options::fast_math>},
+    {"tornado.unchecked", set_option<&ir::Options::unchecked>},
+    {"tornado.disabledPasses", set_disabled_passes},
+    {"tornado.recover.bailout", set_flag<&Settings::recovers>},
+    {"tornado.checkRaces", set_flag<&Settings::checks_races>},
+    {"tornado.concurrent.devices", set_flag<&Settings::runs_devices_at_once>},
+    {"tornado.explain", set_flag<&Settings::explains>},
+    {"tornado.debug", set_flag<&Settings::debugs>},
+    {"tornado.threadInfo", set_flag<&Settings::prints_threads>},
+    {"tornado.printKernel", set_flag<&Settings::prints_kernels>},
+    {"tornado.print.bytecodes", set_flag<&Settings::prints_bytecodes>},
+    {"tornado.profiler", set_flag<&Settings::profiles>},
+    {"tornado.log.profiler", set_flag<&Settings::keeps_profile>},
+    {"tornado.print.kernel.dir", set_text<&Settings::kernel_file>},
+    {"tornado.dump.bytecodes.dir", set_text<&Settings::bytecode_folder>},
+    {"tornado.profiler.dump.dir", set_text<&Settings::profile_file>},
+};
+
+}  // namespace
+
+Settings Settings::from(const Properties& properties) {
+  Settings settings;
+  for (const auto& [key, setter] : kProperties) {
+    if (const auto value = properties(key)) setter(settings, *value);
+  }
+  return settings;
+}
+
+void Settings::set(std::string_view key, std::string_view value) {
+  if (key == "batch") batch_bytes = parse_size(value, 1000, "A batch size");
+  if (key == "memoryLimit") {
+    memory_limit = value == "none" ? std::nullopt : std::optional(parse_size(value, 1000, "A memory limit"));
+  }
+  if (key == "policy") policy = value == "PERFORMANCE" ? Policy::Warm : Policy::Cold;
+  for (const auto& [name, setter] : kProperties) {
+    if (name == key) setter(*this, value);
+  }
+}
+
+std::string normalized(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+  std::string result(text.substr(0, text.find_last_not_of(kSpaces) + 1));
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return result;
+}
+
+bool is_true(const std::optional<std::string>& value) { return value && normalized(*value) == "true"; }
+
+std::optional<int> parse_int(std::string_view text) {
+  const std::string digits = normalized(text);
+  int number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(number) : std::nullopt;
+}
+
+uint64_t parse_size(std::string_view text, uint64_t kilo, std::string_view what) {
+  const std::string size = normalized(text);
+  uint64_t bytes = 0;
+  const auto [end, error] = std::from_chars(size.data(), size.data() + size.size(), bytes);
+  const std::string unit = normalized(end);
+  for (const std::string_view known : {"b", "kb", "mb", "gb", "tb"}) {
+    if (error == std::errc() && bytes > 0 && unit == known) return bytes;
+    if (__builtin_mul_overflow(bytes, kilo, &bytes)) break;
+  }
+  throw JavaError("java.lang.IllegalArgumentException",
+                  fmt::format("{} is a positive whole number and a unit, such as 512MB or 2GB, not \"{}\"", what, text));
+}
+
+}  // namespace landspout::taskgraph

@@ -1,0 +1,58 @@
+// What system properties and a plan's `with` calls decide.
+#pragma once
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "backends/device.h"
+#include "ir/program.h"
+
+namespace landspout::taskgraph {
+
+using Properties = std::function<std::optional<std::string>(std::string_view key)>;
+
+/// How dynamic reconfiguration picks a device.
+enum class Policy : uint8_t { None, Warm, Cold };
+
+/// For one graph of one plan.
+struct Settings {
+  ir::Options options;
+  bool recovers = true;
+  bool checks_races = false;
+  bool runs_devices_at_once = false;
+  uint64_t batch_bytes = 0;
+  std::optional<uint64_t> memory_limit;
+  Policy policy = Policy::None;
+
+  backends::Device* device = nullptr;  ///< Null leaves each task where its graph put it.
+  std::map<std::string, backends::Device*> task_devices;
+  bool runs_as_java = false;
+  bool plan_has_consumers = false;
+
+  bool explains = false;
+  bool debugs = false;
+  bool prints_threads = false;
+  bool prints_kernels = false;
+  bool prints_bytecodes = false;
+  bool profiles = false;
+  bool keeps_profile = false;
+  std::string kernel_file;
+  std::string bytecode_folder;
+  std::string profile_file;
+
+  bool operator==(const Settings&) const = default;
+
+  static Settings from(const Properties& properties);
+  /// Takes a property's key, or "batch", "memoryLimit" or "policy". Throws JavaError for a malformed value.
+  void set(std::string_view key, std::string_view value);
+};
+
+/// Without the spaces around it, and with ASCII letters in lower case.
+std::string normalized(std::string_view text);
+bool is_true(const std::optional<std::string>& value);
+std::optional<int> parse_int(std::string_view text);
+/// A whole number and KB, MB, GB or TB, each `kilo` times the last. Throws JavaError, which names `what`.
+uint64_t parse_size(std::string_view text, uint64_t kilo, std::string_view what);
+
+}  // namespace landspout::taskgraph
