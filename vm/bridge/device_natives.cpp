@@ -1,6 +1,8 @@
 // The native methods for back ends and devices.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "vm/bridge/natives.h"
 
 namespace landspout::bridge {
@@ -34,7 +36,8 @@ jstring device_text(jint id, jstring key) {
       {"version", info.version},
       {"description", taskgraph::describe(device)},
       {"backendType", type},
-      {"shortName", fmt::format("{}-0-{}", info.backend == BackendKind::Cpu ? "cpu" : taskgraph::normalized(type), info.index)},
+      {"shortName",
+       fmt::format("{}-0-{}", info.backend == BackendKind::Cpu ? "cpu" : taskgraph::normalized(type), info.index)},
   };
   return to_java(facts.at(*from_java(key))).release();
 }
@@ -69,7 +72,9 @@ jint id_of(const Device& device) {
   return static_cast<jint>(device.info().backend) * kIdsPerBackend + static_cast<jint>(index);
 }
 
-Device& device_with(jint id) { return *backends::backend(kind_of(id / kIdsPerBackend)).devices.at(id % kIdsPerBackend); }
+Device& device_with(jint id) {
+  return *backends::backend(kind_of(id / kIdsPerBackend)).devices.at(id % kIdsPerBackend);
+}
 
 std::vector<JNINativeMethod> device_natives() {
   return {

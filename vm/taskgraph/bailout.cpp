@@ -1,5 +1,8 @@
 #include "vm/taskgraph/bailout.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "vm/taskgraph/errors.h"
 #include "vm/taskgraph/graph_state.h"
 
@@ -62,7 +65,8 @@ void report_bailouts(GraphState& state) {
     Placement& placement = state.placements[task];
     if (placement.causes.empty() || std::exchange(placement.is_reported, true)) continue;
     state.runtime.print_once(fmt::format(
-        "warning: task {} runs {}, not on {}: {}note: -Dtornado.recover.bailout=false turns this warning into an exception\n",
+        "warning: task {} runs {}, not on {}: {}note: -Dtornado.recover.bailout=false turns this warning into an "
+        "exception\n",
         state.definition.tasks[task].name, placement.device != nullptr ? "on the CPU" : "sequentially on the host",
         placement.wanted->info().name, list_causes(placement.causes)));
   }

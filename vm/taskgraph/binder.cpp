@@ -1,6 +1,7 @@
 #include "vm/taskgraph/binder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/evaluator.h"
 #include "vm/taskgraph/bailout.h"
@@ -31,7 +32,9 @@ class Resolver {
   bool follow_paths() {
     for (const Path& path : sketch_.paths) {
       objects_.push_back(follow(path));
-      const auto is_known = [&](const ObjectRef& object) { return class_index(path, object) < std::ssize(path.classes); };
+      const auto is_known = [&](const ObjectRef& object) {
+        return class_index(path, object) < std::ssize(path.classes);
+      };
       if (!path.classes.empty() && !is_primitive(path) && !std::ranges::all_of(objects_.back(), is_known)) return false;
     }
     return true;
@@ -60,7 +63,8 @@ class Resolver {
 
   /// For a primitive field, the objects are its holders.
   std::vector<ObjectRef> follow(const Path& path) {
-    if (path.step == Path::Step::Argument) return {path.argument == 0 ? task_.code : task_.arguments.at(path.argument - 1)};
+    if (path.step == Path::Step::Argument)
+      return {path.argument == 0 ? task_.code : task_.arguments.at(path.argument - 1)};
     if (path.step == Path::Step::Static) return {read(path, nullptr)};
     std::vector<ObjectRef> objects;
     for (const ObjectRef& parent : objects_[path.parent]) {
@@ -131,8 +135,11 @@ class Resolver {
 
   Operand starts(const Binding& binding) {
     const auto holds_references = [&](const ObjectRef& row) { return row && heap_.class_of(row).component != nullptr; };
-    if (!std::ranges::any_of(objects_[binding.path], holds_references)) return leaves_of(Operand::Kind::Starts, binding);
-    return table_of(binding, [&, next = 0](const ObjectRef& row) mutable { return std::exchange(next, next + element_count(row)); });
+    if (!std::ranges::any_of(objects_[binding.path], holds_references))
+      return leaves_of(Operand::Kind::Starts, binding);
+    return table_of(binding, [&, next = 0](const ObjectRef& row) mutable {
+      return std::exchange(next, next + element_count(row));
+    });
   }
 
   Operand operand_for(const Binding& binding) {
@@ -210,7 +217,8 @@ bool BoundTask::refresh_fields() {
 std::vector<Operand> reachable_operands(Heap& heap, const Task& task) {
   std::vector<Operand> operands;
   for (LeafRef& leaf : reachable_leaves(heap, task.arguments, Collections::Skip)) {
-    if (!leaf->field() || !leaf->field()->is_final) operands.push_back({.kind = Operand::Kind::Storage, .leaves = {std::move(leaf)}});
+    if (!leaf->field() || !leaf->field()->is_final)
+      operands.push_back({.kind = Operand::Kind::Storage, .leaves = {std::move(leaf)}});
   }
   return operands;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "vm/taskgraph/errors.h"
 
@@ -57,8 +58,11 @@ Device& cpu_device() { return *backends::backend(BackendKind::Cpu).devices.at(0)
 std::vector<Device*>& DeviceRegistry::devices_of(BackendKind kind) {
   const auto [entry, is_new] = devices_.try_emplace(kind);
   if (is_new) {
-    for (const auto& device : backends::backend(kind).devices) entry->second.push_back(device.get());
-    std::ranges::stable_partition(entry->second, [](const Device* device) { return device->info().is_gpu; });
+    for (const bool is_gpu : {true, false}) {
+      for (const auto& device : backends::backend(kind).devices) {
+        if (device->info().is_gpu == is_gpu) entry->second.push_back(device.get());
+      }
+    }
   }
   return entry->second;
 }
@@ -102,10 +106,12 @@ std::vector<BackendKind> DeviceRegistry::order() {
   std::erase_if(kinds, [&](BackendKind kind) { return devices_of(kind).empty(); });
   const std::optional<BackendKind> chosen = kind_named(properties_(kDefaultKey).value_or(""));
   if (chosen) first_device_of(*chosen);
-  std::ranges::stable_sort(kinds, std::greater(), [&](BackendKind kind) {
+  std::ranges::sort(kinds, std::greater(), [&](BackendKind kind) {
     const auto& keys = names_of(kind).keys;
-    const int priority = number(fmt::format("tornado.{}.priority", keys[0]), number(fmt::format("tornado.{}.priority", keys[1]), 0));
-    return std::tuple(kind == chosen, priority, has_gpu(kind), kind == BackendKind::Cpu, kind != BackendKind::LevelZero || has_gpu(kind));
+    const int priority =
+        number(fmt::format("tornado.{}.priority", keys[0]), number(fmt::format("tornado.{}.priority", keys[1]), 0));
+    return std::tuple(kind == chosen, priority, has_gpu(kind), kind == BackendKind::Cpu,
+                      std::end(kBackends) - &names_of(kind));
   });
   return order_ = kinds;
 }
@@ -113,7 +119,8 @@ std::vector<BackendKind> DeviceRegistry::order() {
 /// The same as order().front(), but in the usual cases without loading every driver.
 BackendKind DeviceRegistry::first_backend() {
   if (!order_.empty()) return order_.front();
-  if (const auto chosen = kind_named(properties_(kDefaultKey).value_or(""))) return first_device_of(*chosen).info().backend;
+  if (const auto chosen = kind_named(properties_(kDefaultKey).value_or("")))
+    return first_device_of(*chosen).info().backend;
   for (const Names& names : kBackends) {
     for (const std::string_view key : names.keys) {
       if (properties_(fmt::format("tornado.{}.priority", key))) return order().front();
@@ -135,8 +142,9 @@ BackendKind DeviceRegistry::backend_at(int index) {
   if (index == 0) return first_backend();
   const std::vector<BackendKind> kinds = order();
   if (index < 0 || std::cmp_greater_equal(index, kinds.size())) {
-    throw api_error("TornadoBackendNotFound", "There is no back end {}: they are numbered 0 to {} (see tornado --devices)",
-                    index, kinds.size() - 1);
+    throw api_error("TornadoBackendNotFound",
+                    "There is no back end {}: they are numbered 0 to {} (see tornado --devices)", index,
+                    kinds.size() - 1);
   }
   return kinds[index];
 }
@@ -144,8 +152,9 @@ BackendKind DeviceRegistry::backend_at(int index) {
 Device& DeviceRegistry::device_at(BackendKind kind, int index) {
   const std::vector<Device*> all = devices(kind);
   if (index < 0 || std::cmp_greater_equal(index, all.size())) {
-    throw api_error("TornadoDeviceNotFound", "There is no {} device {}: they are numbered 0 to {} (see tornado --devices)",
-                    name_of(kind), index, all.size() - 1);
+    throw api_error("TornadoDeviceNotFound",
+                    "There is no {} device {}: they are numbered 0 to {} (see tornado --devices)", name_of(kind), index,
+                    all.size() - 1);
   }
   return *all[index];
 }

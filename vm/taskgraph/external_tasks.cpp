@@ -1,5 +1,6 @@
 #include "vm/taskgraph/external_tasks.h"
 
+#include <algorithm>
 #include <sstream>
 
 #include "vm/taskgraph/bailout.h"
@@ -20,9 +21,11 @@ struct Number {
 Number number_in(GraphState& state, const Task& task, size_t index) {
   Heap& heap = state.runtime.heap;
   const ObjectRef& box = task.arguments[index];
-  const std::span<const frontend::Field> fields = box ? heap.instance_fields(heap.class_of(box)) : std::span<const frontend::Field>();
+  const std::span<const frontend::Field> fields =
+      box ? heap.instance_fields(heap.class_of(box)) : std::span<const frontend::Field>();
   if (fields.size() != 1 || !is_primitive(fields[0])) {
-    throw api_error("TornadoTaskRuntimeException", "Argument {} of task {} is neither an array nor a number", index, task.name);
+    throw api_error("TornadoTaskRuntimeException", "Argument {} of task {} is neither an array nor a number", index,
+                    task.name);
   }
   return {ir::type_of(element_of(fields[0])), heap.read_scalar(box, fields[0])};
 }
@@ -36,7 +39,9 @@ void add_library_call(GraphState& state, Step& step, std::span<const Slice> buff
       continue;
     }
     const auto [type, bits] = number_in(state, task, i);
-    const double real = type == ir::Type::F32 ? ir::as_f32(bits) : type == ir::Type::F64 ? ir::as_f64(bits) : static_cast<double>(bits);
+    const double real = type == ir::Type::F32   ? ir::as_f32(bits)
+                        : type == ir::Type::F64 ? ir::as_f64(bits)
+                                                : static_cast<double>(bits);
     call.arguments.push_back({.integer = ir::is_integer(type) ? bits : 0, .real = real});
   }
   lanes.on(*step.device).add([call = std::move(call)](Channel& channel) { channel.queue().call(call); });
@@ -88,7 +93,8 @@ class PrebuiltLaunch {
   template <class Word>
   Slice filled_scratch(const void* key, std::span<const Word> words, size_t bytes) {
     const Slice scratch = scratch_of(state_, step_, key, bytes, lanes_);
-    for (size_t i = 0; i < words.size(); ++i) lane().write({scratch.memory, i * sizeof(Word)}, std::as_bytes(words.subspan(i, 1)));
+    for (size_t i = 0; i < words.size(); ++i)
+      lane().write({scratch.memory, i * sizeof(Word)}, std::as_bytes(words.subspan(i, 1)));
     return scratch;
   }
 
@@ -121,7 +127,8 @@ class PrebuiltLaunch {
     std::ifstream file(task_.external->source, std::ios::binary);
     std::ostringstream contents;
     if (!file || !(contents << file.rdbuf())) {
-      throw api_error("TornadoInternalError", "Cannot read {}, the kernel of task {}", task_.external->source, task_.name);
+      throw api_error("TornadoInternalError", "Cannot read {}, the kernel of task {}", task_.external->source,
+                      task_.name);
     }
     const std::vector<ir::Obstacle> obstacles =
         obstacles_of([&] { step_.file_kernel = step_.device->load_file({extension_, contents.str()}, signature_); });
@@ -132,7 +139,8 @@ class PrebuiltLaunch {
   void add_launch() {
     if (!step_.file_kernel || step_.file_group_size != shape_.local) load();
     std::array<int32_t, 3> counts{};
-    for (int d = 0; d < 3; ++d) counts[d] = static_cast<int32_t>((int64_t{shape_.global[d]} + shape_.local[d] - 1) / shape_.local[d]);
+    for (int d = 0; d < 3; ++d)
+      counts[d] = static_cast<int32_t>((int64_t{shape_.global[d]} + shape_.local[d] - 1) / shape_.local[d]);
     if (std::ranges::min(counts) == 0) return;
     if (state_.settings->prints_threads) report_launch(state_, step_, counts, signature_.group_size);
     lane().add([kernel = step_.file_kernel, counts, arguments = arguments_](Channel& channel) {

@@ -1,6 +1,7 @@
 #include "vm/taskgraph/graph.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "vm/taskgraph/bailout.h"
 #include "vm/taskgraph/errors.h"
@@ -21,7 +22,8 @@ bool is_changeable(const BoundTask& task) {
 class Running {
  public:
   Running(bool& flag, const std::string& name) : flag_(flag) {
-    if (std::exchange(flag_, true)) throw api_error("TornadoRuntimeException", "A task of graph {} uses its own plan", name);
+    if (std::exchange(flag_, true))
+      throw api_error("TornadoRuntimeException", "A task of graph {} uses its own plan", name);
   }
   ~Running() { flag_ = false; }
 
@@ -86,7 +88,8 @@ void Graph::follow_heap() {
   const std::vector<Task>& tasks = state_.definition.tasks;
   while (state_.tasks.size() < tasks.size()) {
     const size_t task = state_.tasks.size();
-    if (is_changeable(state_.tasks.emplace_back(bind(heap, state_.runtime.code, tasks[task])))) changeable_tasks_.push_back(task);
+    if (is_changeable(state_.tasks.emplace_back(bind(heap, state_.runtime.code, tasks[task]))))
+      changeable_tasks_.push_back(task);
   }
   for (const size_t task : changeable_tasks_) {
     BoundTask& bound = state_.tasks[task];
@@ -116,8 +119,10 @@ bool Graph::follow_producers(const Producers& producers) {
 
 void Graph::relink(const Producers& producers) {
   drop_schedule();
-  const bool has_sketchless = std::ranges::any_of(state_.tasks, [](const BoundTask& task) { return !task.obstacles.empty(); });
-  state_.data.rebuild(state_.runtime.heap, state_.definition, state_.tasks, has_sketchless || state_.settings->plan_has_consumers);
+  const bool has_sketchless =
+      std::ranges::any_of(state_.tasks, [](const BoundTask& task) { return !task.obstacles.empty(); });
+  state_.data.rebuild(state_.runtime.heap, state_.definition, state_.tasks,
+                      has_sketchless || state_.settings->plan_has_consumers);
   for (const auto& entry : state_.data.entries()) {
     if (entry->rules.producer) consumed_.push_back(entry.get());
   }
@@ -193,7 +198,8 @@ bool Graph::try_run() {
     }
     const bool is_memory = error.kind == DeviceError::Kind::OutOfMemory;
     throw api_error(is_memory ? "TornadoOutOfMemoryException" : "TornadoFailureException", "Graph {} failed{}: {}",
-                    state_.definition.name, has_started ? ", and has dropped its data on the devices" : "", error.what());
+                    state_.definition.name, has_started ? ", and has dropped its data on the devices" : "",
+                    error.what());
   }
 }
 
@@ -207,7 +213,9 @@ bool Graph::may_start_over() const {
 
 /// A driver's error does not say which device it came from, so the CPU is given up only when it is the last.
 void Graph::leave_devices(const DeviceError& error) {
-  const auto is_accelerated = [](const Placement& each) { return each.device != nullptr && each.device != &cpu_device(); };
+  const auto is_accelerated = [](const Placement& each) {
+    return each.device != nullptr && each.device != &cpu_device();
+  };
   const bool has_accelerator = std::ranges::any_of(state_.placements, is_accelerated);
   if (std::ranges::all_of(state_.placements, [](const Placement& each) { return each.device == nullptr; })) {
     throw api_error("TornadoFailureException", "Graph {} failed: {}", state_.definition.name, error.what());
@@ -256,7 +264,9 @@ void Graph::run_anew() {
   }
   for (const auto& entry : entries) entry->buffer->prune(schedule_->has_java);
   std::vector<Buffer::State> after = states();
-  const auto is_plain = [](const std::vector<Buffer::State>& all) { return std::ranges::none_of(all, &Buffer::State::has_spill); };
+  const auto is_plain = [](const std::vector<Buffer::State>& all) {
+    return std::ranges::none_of(all, &Buffer::State::has_spill);
+  };
   if (!is_current) {
     drop_schedule();
   } else if (lanes_.is_repeatable() && !is_observed(state_) && is_plain(before) && is_plain(after)) {
@@ -298,7 +308,8 @@ void Graph::map(const LeafRef& to, const std::shared_ptr<Buffer>& source, size_t
   if (const Copy* from = source->valid_copy()) {
     const std::shared_ptr<Copy> copy = entry.buffer->copy_on(state_.runtime.memory_of(from->device()));
     lanes.on(from->device()).add([&](Channel& channel) {
-      if (to->bytes() > 0) channel.queue().copy(copy->slice(), from->allocation->slice(from->offset + offset), to->bytes());
+      if (to->bytes() > 0)
+        channel.queue().copy(copy->slice(), from->allocation->slice(from->offset + offset), to->bytes());
     });
     lanes.flush();
     entry.buffer->mark_written(*copy);

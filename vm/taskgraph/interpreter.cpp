@@ -1,5 +1,8 @@
 #include "vm/taskgraph/interpreter.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "ir/evaluator.h"
 #include "vm/taskgraph/launch.h"
 #include "vm/taskgraph/reports.h"
@@ -41,7 +44,8 @@ class Interpreter {
       if (has_moved) bytes += static_cast<int64_t>(instruction.entry->leaf->bytes_with_header());
       if (state_.settings->prints_bytecodes) lines += describe(state_, instruction, has_moved);
       const bool is_last_upload = is_upload(instruction.opcode) && !is_upload(bytecode[i + 1].opcode);
-      const bool is_last_download = instruction.opcode == Opcode::Download && bytecode[i + 1].opcode != Opcode::Download;
+      const bool is_last_download =
+          instruction.opcode == Opcode::Download && bytecode[i + 1].opcode != Opcode::Download;
       if (is_last_upload || is_last_download) time_transfers(is_last_upload, start, std::exchange(bytes, 0));
       if (is_last_upload || instruction.opcode == Opcode::Launch) start = Clock::now();
     }
@@ -52,7 +56,8 @@ class Interpreter {
   bool upload(const Instruction& instruction) {
     Entry& entry = *instruction.entry;
     if (!instruction.copy) return false;
-    if (entry.rules.upload != Mode::UnderDemand || entry.is_borrowed()) return entry.buffer->fill(*instruction.copy, lanes_);
+    if (entry.rules.upload != Mode::UnderDemand || entry.is_borrowed())
+      return entry.buffer->fill(*instruction.copy, lanes_);
     if (const size_t bytes = entry.leaf->bytes(); bytes > 0) {
       lanes_.on(instruction.copy->device()).add([bytes, to = instruction.copy->slice()](Channel& channel) {
         channel.queue().zero(to, bytes);
@@ -104,7 +109,8 @@ class Interpreter {
     const Step& step = *instruction.step;
     const auto events = std::make_shared<std::vector<std::unique_ptr<backends::Event>>>();
     const auto mark = [&] {
-      if (step.device != nullptr) lanes_.on(*step.device).add([events](Channel& channel) { events->push_back(channel.queue().mark()); });
+      if (step.device != nullptr)
+        lanes_.on(*step.device).add([events](Channel& channel) { events->push_back(channel.queue().mark()); });
     };
     const Clock::time_point start = Clock::now();
     mark();

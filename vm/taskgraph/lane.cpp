@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <future>
+#include <utility>
 
 #include "vm/taskgraph/failure.h"
 
@@ -11,8 +12,6 @@ namespace {
 
 constexpr size_t kRecordBytes = ir::kFailureWords * sizeof(int64_t);
 constexpr size_t kMostCommands = 1 << 16;
-/// Fewer commands are launched faster one by one.
-constexpr size_t kLeastRecordedCommands = 3;
 constexpr size_t kWordBytes = 8;
 
 }  // namespace
@@ -54,9 +53,10 @@ void Lane::seal(bool any_has_checks) {
 
 void Lane::record() {
   if (!std::exchange(is_recordable_, false)) return;
-  const size_t count = uploads_.command_count() + commands_.size() + downloads_.command_count() + (checked_.empty() ? 0 : 1);
+  const size_t count =
+      uploads_.command_count() + commands_.size() + downloads_.command_count() + (checked_.empty() ? 0 : 1);
   const bool uses_staging = staged_bytes_ > 0 || !checked_.empty();
-  if (count < kLeastRecordedCommands || (uses_staging && !channel_->staging().is_pinned())) return;
+  if (count == 0 || (uses_staging && !channel_->staging().is_pinned())) return;
   recording_ = channel_->queue().record([this] { enqueue(); });
 }
 

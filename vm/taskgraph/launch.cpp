@@ -1,5 +1,8 @@
 #include "vm/taskgraph/launch.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "ir/evaluator.h"
 #include "vm/taskgraph/bailout.h"
 #include "vm/taskgraph/external_tasks.h"
@@ -53,8 +56,10 @@ class LaunchMachine final : public ir::Machine {
       }
     }
     lanes_.on(*step_.device)
-        .add([loaded = step_.variant->kernels.at(&kernel), group_counts, arguments = std::move(arguments), queue = queue_](
-                 Channel& channel) { channel.queue(queue).launch(*loaded->kernel, group_counts, arguments); });
+        .add([loaded = step_.variant->kernels.at(&kernel), group_counts, arguments = std::move(arguments),
+              queue = queue_](Channel& channel) {
+          channel.queue(queue).launch(*loaded->kernel, group_counts, arguments);
+        });
     return true;
   }
 
@@ -135,7 +140,9 @@ Slice scratch_of(GraphState& state, Step& step, const void* key, size_t bytes, L
   if (scratch && scratch->bytes() >= bytes) return scratch->slice();
   if (scratch) lanes.flush();
   auto larger = std::make_unique<Allocation>(state.runtime.memory_of(*step.device), std::max<size_t>(bytes, 1));
-  lanes.on(*step.device).add([to = larger->slice(), size = larger->bytes()](Channel& channel) { channel.queue().zero(to, size); });
+  lanes.on(*step.device).add([to = larger->slice(), size = larger->bytes()](Channel& channel) {
+    channel.queue().zero(to, size);
+  });
   lanes.forbid_repeating();
   scratch = std::move(larger);
   return scratch->slice();

@@ -1,5 +1,7 @@
 #include "vm/taskgraph/reconfiguration.h"
 
+#include <algorithm>
+
 #include "vm/taskgraph/errors.h"
 
 namespace landspout::taskgraph {
@@ -16,9 +18,11 @@ Settings moved_to(Settings settings, Device* device) {
 /// Nothing if the graph cannot run there, or throws: the real execution will say why.
 std::optional<Clock::duration> time_trial(Runtime& runtime, Definition definition, const Settings& real, Device* device,
                                           std::span<const Grid> grids) {
-  std::erase_if(definition.declarations, [](const Declaration& each) { return each.kind != Declaration::Kind::ToDevice; });
+  std::erase_if(definition.declarations,
+                [](const Declaration& each) { return each.kind != Declaration::Kind::ToDevice; });
   Graph trial(runtime, std::move(definition));
-  const auto settings = std::make_shared<const Settings>(moved_to({.options = real.options, .recovers = false}, device));
+  const auto settings =
+      std::make_shared<const Settings>(moved_to({.options = real.options, .recovers = false}, device));
   const Producers none = [](const std::string&, const Leaf&) { return nullptr; };
   try {
     if (real.policy == Policy::Warm) trial.execute({settings, grids, none});

@@ -1,5 +1,7 @@
 #include "vm/taskgraph/residency.h"
 
+#include <utility>
+
 namespace landspout::taskgraph {
 namespace {
 

@@ -1,5 +1,8 @@
 #include "vm/taskgraph/schedule.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fmt/ranges.h>
 
 namespace landspout::taskgraph {
@@ -64,9 +67,9 @@ Shape shape_of(GraphState& state, size_t task, const ir::DeviceTraits& device, b
   const Grid& grid = state.grids[task];
   const Shape shape = choose_shape(grid, device, needs_whole_groups);
   if (grid.has_local_size() && !local_size_fits(grid, device)) {
-    state.runtime.print_once(fmt::format("warning: task {}: its device cannot run groups of {}, so it runs groups of {}\n",
-                                         state.definition.tasks[task].name, fmt::join(grid.local, "x"),
-                                         fmt::join(shape.local, "x")));
+    state.runtime.print_once(
+        fmt::format("warning: task {}: its device cannot run groups of {}, so it runs groups of {}\n",
+                    state.definition.tasks[task].name, fmt::join(grid.local, "x"), fmt::join(shape.local, "x")));
   }
   return shape;
 }

@@ -1,7 +1,7 @@
 #include "vm/taskgraph/settings.h"
 
 #include <charconv>
-#include <ranges>
+#include <sstream>
 
 #include "vm/taskgraph/errors.h"
 
@@ -26,9 +26,8 @@ void set_text(Settings& settings, std::string_view value) {
 }
 
 void set_disabled_passes(Settings& settings, std::string_view value) {
-  for (const auto name : std::views::split(value, ',')) {
-    settings.options.disabled.push_back(normalized({name.begin(), name.end()}));
-  }
+  std::istringstream names{std::string(value)};
+  for (std::string name; std::getline(names, name, ',');) settings.options.disabled.push_back(normalized(name));
 }
 
 constexpr std::pair<std::string_view, Setter> kProperties[] = {
@@ -99,8 +98,9 @@ uint64_t parse_size(std::string_view text, uint64_t kilo, std::string_view what)
     if (error == std::errc() && bytes > 0 && unit == known) return bytes;
     if (__builtin_mul_overflow(bytes, kilo, &bytes)) break;
   }
-  throw JavaError("java.lang.IllegalArgumentException",
-                  fmt::format("{} is a positive whole number and a unit, such as 512MB or 2GB, not \"{}\"", what, text));
+  throw JavaError(
+      "java.lang.IllegalArgumentException",
+      fmt::format("{} is a positive whole number and a unit, such as 512MB or 2GB, not \"{}\"", what, text));
 }
 
 }  // namespace landspout::taskgraph
