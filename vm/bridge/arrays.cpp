@@ -30,7 +30,9 @@ Local<> scope_of(jobject array) {
   return Local(checked(jni()->CallObjectMethod(segment.get(), members().scope)));
 }
 
-std::byte* address_of(jobject array) { return reinterpret_cast<std::byte*>(jni()->GetLongField(array, members().address)); }
+std::byte* address_of(jobject array) {
+  return reinterpret_cast<std::byte*>(jni()->GetLongField(array, members().address));
+}
 
 ir::Element element_of(jobject array, std::string_view class_name) {
   switch (checked(jni()->CallIntMethod(array, members().element_size))) {
@@ -45,7 +47,8 @@ ir::Element element_of(jobject array, std::string_view class_name) {
 
 taskgraph::ArrayInfo native_array_info(jobject array, std::string_view class_name) {
   const bool is_closeable = checked(jni()->CallBooleanMethod(scope_of(array).get(), members().is_closeable)) != 0;
-  return {element_of(array, class_name), jni()->GetIntField(array, members().size), is_closeable ? nullptr : address_of(array)};
+  return {element_of(array, class_name), jni()->GetIntField(array, members().size),
+          is_closeable ? nullptr : address_of(array)};
 }
 
 HeldElements::HeldElements(jobject array) : env_(jni()), array_(array) {

@@ -30,7 +30,8 @@ class Owned {
 
 void require(jvmtiError error, const JavaClass& type) {
   if (error == JVMTI_ERROR_NONE) return;
-  throw HostError(fmt::format("the JVM cannot describe {} (JVMTI error {})", classfile::dotted_name(type.name), static_cast<int>(error)));
+  throw HostError(fmt::format("the JVM cannot describe {} (JVMTI error {})", classfile::dotted_name(type.name),
+                              static_cast<int>(error)));
 }
 
 std::vector<classfile::Method> loaded_methods(jvmtiEnv& tools, const JavaClass& type) {
@@ -84,9 +85,11 @@ classfile::ClassFile read_from_jvm(jvmtiEnv& tools, const JavaClass& type) {
 void compare_with_jvm(jvmtiEnv& tools, const JavaClass& type, const classfile::ClassFile& file) {
   for (const classfile::Method& loaded : loaded_methods(tools, type)) {
     const classfile::Method* stored = file.find_method(loaded.name, loaded.descriptor);
-    if (stored == nullptr || !loaded.code || (stored->code && stored->code->bytecode == loaded.code->bytecode)) continue;
-    throw HostError(fmt::format("the running code of {}.{} differs from its class file: it was rebuilt, or an agent changed it",
-                                classfile::dotted_name(type.name), loaded.name));
+    if (stored == nullptr || !loaded.code || (stored->code && stored->code->bytecode == loaded.code->bytecode))
+      continue;
+    throw HostError(
+        fmt::format("the running code of {}.{} differs from its class file: it was rebuilt, or an agent changed it",
+                    classfile::dotted_name(type.name), loaded.name));
   }
 }
 
@@ -120,7 +123,8 @@ classfile::ClassFile read_class(jvmtiEnv& tools, const JavaClass& type) {
     if (array.get() == nullptr) throw HostError(failure + ": its class loader has none");
     bytes = bytes_of(array.get());
   });
-  classfile::ClassFile file = classfile::parse_class_file({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
+  classfile::ClassFile file =
+      classfile::parse_class_file({reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size()});
   if (!type.name.starts_with("java/") && !type.name.starts_with("jdk/")) compare_with_jvm(tools, type, file);
   return file;
 }

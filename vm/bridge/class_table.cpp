@@ -21,7 +21,8 @@ std::string text_from(jobject receiver, jmethodID method) {
 bool names_itself(const JavaClass& type, std::string_view name) {
   if (!type.is_hidden) return type.name == name;
   const std::string_view stem = std::string_view(type.name).substr(0, type.name.rfind('/'));
-  return name.starts_with(stem) && (name.size() == stem.size() || name.substr(stem.size() + 1) == type.name.substr(stem.size() + 1));
+  return name.starts_with(stem) &&
+         (name.size() == stem.size() || name.substr(stem.size() + 1) == type.name.substr(stem.size() + 1));
 }
 
 }  // namespace
@@ -118,7 +119,8 @@ const std::vector<frontend::Field>& ClassTable::instance_fields(const JavaClass&
   if (type.instance_fields) return *type.instance_fields;
   auto fields = std::make_unique<std::vector<frontend::Field>>();
   for (const classfile::Field& field : loaded_fields(tools_, type)) {
-    if (!field.is(classfile::kStatic)) fields->push_back({&type, field.name, field.descriptor, field.is(classfile::kFinal)});
+    if (!field.is(classfile::kStatic))
+      fields->push_back({&type, field.name, field.descriptor, field.is(classfile::kFinal)});
   }
   return *(type.instance_fields = std::move(fields));
 }

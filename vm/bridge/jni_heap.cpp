@@ -9,9 +9,11 @@ namespace landspout::bridge {
 namespace {
 
 // Each primitive type: its descriptor, and its name in JNI's functions.
-#define FOR_EACH_PRIMITIVE(X)                                                                                      \
-  X('Z', Boolean, jboolean) X('B', Byte, jbyte) X('C', Char, jchar) X('S', Short, jshort) X('I', Int, jint)        \
-  X('J', Long, jlong) X('F', Float, jfloat) X('D', Double, jdouble)
+#define FOR_EACH_PRIMITIVE(X)                                                                           \
+  X('Z', Boolean, jboolean)                                                                             \
+  X('B', Byte, jbyte)                                                                                   \
+  X('C', Char, jchar) X('S', Short, jshort) X('I', Int, jint) X('J', Long, jlong) X('F', Float, jfloat) \
+      X('D', Double, jdouble)
 
 template <class T>
 ir::Bits to_bits(T value) {
@@ -45,25 +47,31 @@ const frontend::Class& JniHeap::find_class(const frontend::Class& referrer, std:
   return classes_.find(java_class(referrer), name);
 }
 
-const classfile::ClassFile& JniHeap::class_file(const frontend::Class& type) { return classes_.file_of(java_class(type)); }
+const classfile::ClassFile& JniHeap::class_file(const frontend::Class& type) {
+  return classes_.file_of(java_class(type));
+}
 
 void JniHeap::initialize(const frontend::Class& type) {
   static const StaticMethod initialize(kUpcalls, "initialize", "(Ljava/lang/Class;)V");
-  as_host_call("cannot initialize " + classfile::dotted_name(type.name), [&] { initialize.call(java_class(type).get()); });
+  as_host_call("cannot initialize " + classfile::dotted_name(type.name),
+               [&] { initialize.call(java_class(type).get()); });
 }
 
 const frontend::Class& JniHeap::class_of(const ObjectRef& object) {
   return classes_.of(Local<jclass>(jni()->GetObjectClass(raw(object))).get());
 }
 
-bool JniHeap::is_same(const ObjectRef& a, const ObjectRef& b) { return a == b || (a && b && jni()->IsSameObject(raw(a), raw(b))); }
+bool JniHeap::is_same(const ObjectRef& a, const ObjectRef& b) {
+  return a == b || (a && b && jni()->IsSameObject(raw(a), raw(b)));
+}
 
 ir::Bits JniHeap::read_scalar(const ObjectRef& holder, const frontend::Field& field) {
   jfieldID id = classes_.id_of(field, !holder);
   jclass owner = java_class(*field.owner).get();
   switch (field.descriptor[0]) {
 #define X(letter, Name, type) \
-  case letter: return to_bits(holder ? jni()->Get##Name##Field(raw(holder), id) : jni()->GetStatic##Name##Field(owner, id));
+  case letter:                \
+    return to_bits(holder ? jni()->Get##Name##Field(raw(holder), id) : jni()->GetStatic##Name##Field(owner, id));
     FOR_EACH_PRIMITIVE(X)
 #undef X
   }
@@ -85,7 +93,8 @@ void JniHeap::write_scalar(const ObjectRef& holder, const frontend::Field& field
 
 ObjectRef JniHeap::read_reference(const ObjectRef& holder, const frontend::Field& field) {
   jfieldID id = classes_.id_of(field, !holder);
-  const Local value(holder ? jni()->GetObjectField(raw(holder), id) : jni()->GetStaticObjectField(java_class(*field.owner).get(), id));
+  const Local value(holder ? jni()->GetObjectField(raw(holder), id)
+                           : jni()->GetStaticObjectField(java_class(*field.owner).get(), id));
   return keep(value.get());
 }
 
@@ -123,7 +132,8 @@ void JniHeap::write_array(const ObjectRef& array, size_t offset, std::span<const
   std::memcpy(elements.data() + offset, from.data(), from.size());
 }
 
-void JniHeap::run_task(const ObjectRef& code, std::span<const ObjectRef> arguments, const std::optional<taskgraph::Shape>& shape) {
+void JniHeap::run_task(const ObjectRef& code, std::span<const ObjectRef> arguments,
+                       const std::optional<taskgraph::Shape>& shape) {
   constexpr const char* kFallback = "uk/ac/manchester/tornado/api/JavaFallback";
   static const StaticMethod run_once(kFallback, "runOnce", "(Ljava/lang/Object;[Ljava/lang/Object;)V");
   static const StaticMethod run_grid(kFallback, "runGrid", "(Ljava/lang/Object;[Ljava/lang/Object;[I[I[I)V");
@@ -132,7 +142,8 @@ void JniHeap::run_task(const ObjectRef& code, std::span<const ObjectRef> argumen
   const Local<jobjectArray> all(checked(jni()->NewObjectArray(count, object_class, nullptr)));
   for (jsize i = 0; i < count; ++i) jni()->SetObjectArrayElement(all.get(), i, raw(arguments[i]));
   if (shape) {
-    run_grid.call(raw(code), all.get(), int_array(shape->global).get(), int_array(shape->local).get(), int_array(shape->offset).get());
+    run_grid.call(raw(code), all.get(), int_array(shape->global).get(), int_array(shape->local).get(),
+                  int_array(shape->offset).get());
   } else {
     run_once.call(raw(code), all.get());
   }

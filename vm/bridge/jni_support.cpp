@@ -34,11 +34,17 @@ JNIEnv* jni() {
   return static_cast<JNIEnv*>(env);
 }
 
-frontend::ObjectRef keep(jobject object) { return object != nullptr ? std::make_shared<Reference>(object, false) : nullptr; }
+frontend::ObjectRef keep(jobject object) {
+  return object != nullptr ? std::make_shared<Reference>(object, false) : nullptr;
+}
 
-frontend::ObjectRef keep_weakly(jobject object) { return object != nullptr ? std::make_shared<Reference>(object, true) : nullptr; }
+frontend::ObjectRef keep_weakly(jobject object) {
+  return object != nullptr ? std::make_shared<Reference>(object, true) : nullptr;
+}
 
-jobject raw(const frontend::ObjectRef& object) { return object ? static_cast<const Reference&>(*object).handle : nullptr; }
+jobject raw(const frontend::ObjectRef& object) {
+  return object ? static_cast<const Reference&>(*object).handle : nullptr;
+}
 
 void check() {
   JNIEnv* env = jni();
@@ -74,7 +80,8 @@ std::optional<std::string> from_java(jstring text) {
 
 Local<jstring> to_java(std::string_view text) {
   const std::u16string units = classfile::decode_modified_utf8(text);
-  return Local<jstring>(checked(jni()->NewString(reinterpret_cast<const jchar*>(units.data()), static_cast<jsize>(units.size()))));
+  return Local<jstring>(
+      checked(jni()->NewString(reinterpret_cast<const jchar*>(units.data()), static_cast<jsize>(units.size()))));
 }
 
 }  // namespace landspout::bridge

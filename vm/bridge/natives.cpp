@@ -13,7 +13,8 @@ JniHeap* heap = nullptr;
 Local<jobjectArray> stack_frames(const ir::PositionRef& innermost) {
   constexpr const char* kFrame = "java/lang/StackTraceElement";
   static jclass frame_class = known_class(kFrame);
-  static jmethodID construct = method_of(kFrame, "<init>", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;I)V");
+  static jmethodID construct =
+      method_of(kFrame, "<init>", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;I)V");
   std::vector<const ir::Position*> chain;
   for (const ir::Position* at = innermost.get(); at != nullptr; at = at->caller.get()) chain.push_back(at);
   Local<jobjectArray> frames(checked(jni()->NewObjectArray(static_cast<jsize>(chain.size()), frame_class, nullptr)));
@@ -28,13 +29,15 @@ Local<jobjectArray> stack_frames(const ir::PositionRef& innermost) {
 
 void raise(const taskgraph::JavaError& error) {
   static const StaticMethod find_class(kUpcalls, "findClass", "(Ljava/lang/Class;Ljava/lang/String;)Ljava/lang/Class;");
-  static const StaticMethod new_throwable(kUpcalls, "newThrowable",
-                                          "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/StackTraceElement;)Ljava/lang/Throwable;");
+  static const StaticMethod new_throwable(
+      kUpcalls, "newThrowable",
+      "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/StackTraceElement;)Ljava/lang/Throwable;");
   static jclass engine = known_class(kEngine);
   jclass referrer = error.referrer != nullptr ? java_class(*error.referrer).get() : engine;
   const Local type = find_class.call_object(referrer, to_java(error.type).get());
   const Local<jstring> message = *error.what() == 0 ? Local<jstring>(nullptr) : to_java(error.what());
-  jni()->Throw(new_throwable.call_object<jthrowable>(type.get(), message.get(), stack_frames(error.position).get()).get());
+  jni()->Throw(
+      new_throwable.call_object<jthrowable>(type.get(), message.get(), stack_frames(error.position).get()).get());
 }
 
 void raise_current() {
@@ -46,7 +49,8 @@ void raise_current() {
     raise({"java.lang.OutOfMemoryError", "Landspout's engine is out of host memory"});
   } catch (const backends::DeviceError& error) {
     const bool is_memory = error.kind == backends::DeviceError::Kind::OutOfMemory;
-    raise(taskgraph::api_error(is_memory ? "TornadoOutOfMemoryException" : "TornadoFailureException", "{}", error.what()));
+    raise(taskgraph::api_error(is_memory ? "TornadoOutOfMemoryException" : "TornadoFailureException", "{}",
+                               error.what()));
   } catch (const std::exception& error) {
     raise(taskgraph::api_error("TornadoInternalError", "{}", error.what()));
   }

@@ -14,7 +14,9 @@ using taskgraph::Plan;
 /// What Java holds as a long.
 using Handle = std::variant<std::shared_ptr<Graph>, Plan>;
 
-const std::shared_ptr<Graph>& graph_at(jlong handle) { return std::get<std::shared_ptr<Graph>>(*reinterpret_cast<Handle*>(handle)); }
+const std::shared_ptr<Graph>& graph_at(jlong handle) {
+  return std::get<std::shared_ptr<Graph>>(*reinterpret_cast<Handle*>(handle));
+}
 taskgraph::Definition& definition_at(jlong handle) { return graph_at(handle)->definition(); }
 Plan& plan_at(jlong handle) { return std::get<Plan>(*reinterpret_cast<Handle*>(handle)); }
 
@@ -26,14 +28,16 @@ std::vector<int32_t> ints_of(jintArray array) {
   return values;
 }
 
-/// Borrows the thread's storage, so that executing allocates nothing. A task in Java may execute another plan meanwhile.
+/// Borrows the thread's storage, so that executing allocates nothing. A task in Java may execute another plan
+/// meanwhile.
 class Grids {
  public:
   explicit Grids(jlongArray words) : grids_(std::move(spare())) {
     constexpr size_t kWords = sizeof(Grid) / sizeof(jlong);
     grids_.resize(words != nullptr ? jni()->GetArrayLength(words) / kWords : 0);
     if (grids_.empty()) return;
-    jni()->GetLongArrayRegion(words, 0, static_cast<jsize>(grids_.size() * kWords), reinterpret_cast<jlong*>(grids_.data()));
+    jni()->GetLongArrayRegion(words, 0, static_cast<jsize>(grids_.size() * kWords),
+                              reinterpret_cast<jlong*>(grids_.data()));
   }
   ~Grids() { spare() = std::move(grids_); }
   std::span<const Grid> get() const { return grids_; }
@@ -55,7 +59,8 @@ jlong create_graph(jstring name) {
 
 void add_task(jlong graph, jstring id, jstring device, jobject code, jobjectArray arguments) {
   taskgraph::Definition& definition = definition_at(graph);
-  taskgraph::Task task{.name = definition.name + "." + text(id), .device = definition.default_device, .code = keep_weakly(code)};
+  taskgraph::Task task{
+      .name = definition.name + "." + text(id), .device = definition.default_device, .code = keep_weakly(code)};
   if (const auto name = from_java(device)) task.device = &runtime().devices.device_named(*name, task.name + ".device");
   for (jsize i = 0; i < jni()->GetArrayLength(arguments); ++i) {
     task.arguments.push_back(keep_weakly(Local(jni()->GetObjectArrayElement(arguments, i)).get()));
@@ -63,15 +68,17 @@ void add_task(jlong graph, jstring id, jstring device, jobject code, jobjectArra
   definition.tasks.push_back(std::move(task));
 }
 
-void make_external(jlong graph, jboolean is_library, jstring source, jstring entry, jintArray accesses, jintArray atomics) {
+void make_external(jlong graph, jboolean is_library, jstring source, jstring entry, jintArray accesses,
+                   jintArray atomics) {
   taskgraph::External external{is_library != 0, text(source), text(entry), {}, ints_of(atomics)};
   for (const int32_t access : ints_of(accesses)) external.accesses.push_back(static_cast<taskgraph::Access>(access));
   definition_at(graph).tasks.back().external = std::move(external);
 }
 
 void declare(jlong graph, jint kind, jint mode, jstring producer, jobject object) {
-  definition_at(graph).declarations.push_back(
-      {static_cast<taskgraph::Declaration::Kind>(kind), static_cast<taskgraph::Mode>(mode), text(producer), keep_weakly(object)});
+  definition_at(graph).declarations.push_back({static_cast<taskgraph::Declaration::Kind>(kind),
+                                               static_cast<taskgraph::Mode>(mode), text(producer),
+                                               keep_weakly(object)});
 }
 
 jlong create_plan(jlongArray array) {
@@ -82,16 +89,21 @@ jlong create_plan(jlongArray array) {
   return reinterpret_cast<jlong>(new Handle(std::in_place_type<Plan>, runtime(), std::move(graphs)));
 }
 
-void configure(jlong plan, jint graph, jstring key, jstring value) { plan_at(plan).configure(graph, text(key), text(value)); }
+void configure(jlong plan, jint graph, jstring key, jstring value) {
+  plan_at(plan).configure(graph, text(key), text(value));
+}
 
-void set_device(jlong plan, jint graph, jstring task, jint device) { plan_at(plan).set_device(graph, from_java(task), device_with(device)); }
+void set_device(jlong plan, jint graph, jstring task, jint device) {
+  plan_at(plan).set_device(graph, from_java(task), device_with(device));
+}
 
 jint device_of(jlong plan, jint graph) { return id_of(plan_at(plan).device_of(graph)); }
 void execute(jlong plan, jint graph, jlongArray grids) { plan_at(plan).execute(graph, Grids(grids).get()); }
 void compile(jlong plan, jint graph, jlongArray grids) { plan_at(plan).compile(graph, Grids(grids).get()); }
 
 void download(jlong plan, jint graph, jobject object, jlong offset, jlong bytes) {
-  plan_at(plan).download(graph, keep(object), bytes < 0 ? std::nullopt : std::optional(std::pair<size_t, size_t>(offset, bytes)));
+  plan_at(plan).download(graph, keep(object),
+                         bytes < 0 ? std::nullopt : std::optional(std::pair<size_t, size_t>(offset, bytes)));
 }
 
 void map_region(jlong plan, jobject to, jobject from, jlong offset, jint from_graph, jint to_graph) {
@@ -105,7 +117,9 @@ jstring profile_log(jlong plan, jint graph) { return to_java(plan_at(plan).profi
 void clear_profiles(jlong plan) { plan_at(plan).clear_profiles(); }
 
 void trace(jstring category, jstring name, jlong start, jlong end) {
-  const auto time = [](jlong nanoseconds) { return taskgraph::Clock::time_point(std::chrono::nanoseconds(nanoseconds)); };
+  const auto time = [](jlong nanoseconds) {
+    return taskgraph::Clock::time_point(std::chrono::nanoseconds(nanoseconds));
+  };
   runtime().trace.add(text(category), text(name), time(start), time(end));
 }
 

@@ -24,7 +24,8 @@ std::shared_ptr<Copy> Buffer::add_copy(Copy copy) {
 void Buffer::prune(bool keeps_spill) {
   if (!keeps_spill && valid_copy() != nullptr) spill_.reset();
   const auto is_unused = [](const auto& copy) { return copy.use_count() == 1; };
-  const bool is_held = spill_ || std::ranges::any_of(copies_, [&](const auto& copy) { return copy->is_valid && !is_unused(copy); });
+  const bool is_held =
+      spill_ || std::ranges::any_of(copies_, [&](const auto& copy) { return copy->is_valid && !is_unused(copy); });
   layout_ += std::erase_if(copies_, [&](const auto& copy) { return is_unused(copy) && (is_held || !copy->is_valid); });
 }
 
@@ -97,7 +98,8 @@ Buffer::State Buffer::state() const {
 }
 
 void Buffer::restore(const State& state) {
-  for (size_t i = 0; i < copies_.size(); ++i) copies_[copies_.size() - 1 - i]->is_valid = (state.valid_copies >> i & 1) != 0;
+  for (size_t i = 0; i < copies_.size(); ++i)
+    copies_[copies_.size() - 1 - i]->is_valid = (state.valid_copies >> i & 1) != 0;
   is_modified_ = state.is_modified;
 }
 

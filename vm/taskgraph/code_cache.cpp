@@ -27,7 +27,8 @@ void append_and_evict(std::vector<T>& list, T item, size_t limit) {
 
 }  // namespace
 
-std::shared_ptr<Variant> Code::find(backends::Device& device, const ir::Options& options, const ir::Arguments& arguments) {
+std::shared_ptr<Variant> Code::find(backends::Device& device, const ir::Options& options,
+                                    const ir::Arguments& arguments) {
   const std::lock_guard lock(mutex_);
   for (const auto& variant : variants_) {
     if (variant->device == &device && variant->options == options && variant->facts == arguments.buffers &&
@@ -38,11 +39,13 @@ std::shared_ptr<Variant> Code::find(backends::Device& device, const ir::Options&
   return nullptr;
 }
 
-std::shared_ptr<Variant> Code::specialize(backends::Device& device, const ir::Options& options, const ir::Arguments& arguments) {
+std::shared_ptr<Variant> Code::specialize(backends::Device& device, const ir::Options& options,
+                                          const ir::Arguments& arguments) {
   const std::lock_guard one_at_a_time(specializing_);
   if (auto known = find(device, options, arguments)) return known;
   ir::Options effective = options;
-  effective.may_bake = std::ranges::count(variants_, &device, [](const auto& each) { return each->device; }) < kMostBakedVariants;
+  effective.may_bake =
+      std::ranges::count(variants_, &device, [](const auto& each) { return each->device; }) < kMostBakedVariants;
   auto variant = std::make_shared<Variant>(&device, options, arguments.buffers,
                                            ir::specialize(sketch_.module, device.traits(), arguments, effective));
   variant->can_throw = !variant->program.checks.empty() || has_guard(variant->program.module.entry().body());

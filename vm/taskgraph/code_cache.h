@@ -34,7 +34,8 @@ class Code {
   /// Null if no variant serves these arguments yet.
   std::shared_ptr<Variant> find(backends::Device& device, const ir::Options& options, const ir::Arguments& arguments);
   /// Finds or makes one. Needs a large stack. Throws ir::Unsupported.
-  std::shared_ptr<Variant> specialize(backends::Device& device, const ir::Options& options, const ir::Arguments& arguments);
+  std::shared_ptr<Variant> specialize(backends::Device& device, const ir::Options& options,
+                                      const ir::Arguments& arguments);
 
  private:
   frontend::Sketch sketch_;

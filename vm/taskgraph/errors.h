@@ -19,7 +19,7 @@ struct JavaError : std::runtime_error {
       : std::runtime_error(message), type(std::move(class_name)) {}
 
   std::string type;
-  ir::PositionRef position;                    ///< Set if a task's code threw it.
+  ir::PositionRef position;                   ///< Set if a task's code threw it.
   const frontend::Class* referrer = nullptr;  ///< Whose loader knows `type`; null for the API's.
 };
 

@@ -14,12 +14,15 @@ template <class Float>
 std::string java_text(Float value) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
-  const auto with_point = [](std::string digits) { return digits.find('.') == std::string::npos ? digits + ".0" : digits; };
+  const auto with_point = [](std::string digits) {
+    return digits.find('.') == std::string::npos ? digits + ".0" : digits;
+  };
   if (value == 0 || (std::abs(value) >= Float(1e-3) && std::abs(value) < Float(1e7))) {
     return with_point(fmt::format("{}", value));
   }
   std::array<char, 32> buffer{};
-  const std::string text(buffer.data(), std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
+  const std::string text(buffer.data(),
+                         std::to_chars(buffer.begin(), buffer.end(), value, std::chars_format::scientific).ptr);
   const size_t exponent = text.find('e');
   return fmt::format("{}E{}", with_point(text.substr(0, exponent)), std::stoi(text.substr(exponent + 1)));
 }
@@ -53,7 +56,9 @@ std::string message_of(const ir::Failure& failure) {
     }
     const size_t end = std::min(pattern.find('}', at), pattern.size());
     const bool is_known = detail < failure.details.size() && detail < failure.check.detail_types.size();
-    message += is_known ? detail_text(pattern.substr(at + 1, end - at - 1), failure.check.detail_types[detail], failure.details[detail]) : "?";
+    message += is_known ? detail_text(pattern.substr(at + 1, end - at - 1), failure.check.detail_types[detail],
+                                      failure.details[detail])
+                        : "?";
     ++detail;
     at = end;
   }

@@ -69,7 +69,9 @@ std::optional<Shape> shape_for(GraphState& state, size_t index) {
   const Task& task = state.definition.tasks[index];
   const std::shared_ptr<Code>& code = state.tasks[index].code;
   if (code && !code->sketch().uses_grid) return std::nullopt;
-  const auto is_context = [&](const ObjectRef& argument) { return argument && is_kernel_context(heap.class_of(argument)); };
+  const auto is_context = [&](const ObjectRef& argument) {
+    return argument && is_kernel_context(heap.class_of(argument));
+  };
   if (std::ranges::any_of(task.arguments, is_context)) return shape_of(state, index, cpu_device().traits(), true);
   if (state.grids[index].dimensions > 0 && (code || captures_kernel_context(heap, task.code))) {
     throw api_error("TornadoBailoutRuntimeException",

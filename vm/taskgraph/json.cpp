@@ -5,7 +5,9 @@
 namespace landspout::taskgraph {
 namespace {
 
-std::string dump(const nlohmann::json& value) { return value.dump(4, ' ', false, nlohmann::json::error_handler_t::replace); }
+std::string dump(const nlohmann::json& value) {
+  return value.dump(4, ' ', false, nlohmann::json::error_handler_t::replace);
+}
 
 }  // namespace
 

@@ -59,7 +59,8 @@ LeafRef Leaf::of_field(Heap& heap, const ObjectRef& holder, const frontend::Fiel
 
 LeafRef Leaf::intern(Heap& heap, const ObjectRef& object, const std::optional<frontend::Field>& field,
                      const ArrayInfo& info) {
-  const int32_t hash = object ? heap.identity_hash(object) : static_cast<int32_t>(std::hash<std::string>()(field->name));
+  const int32_t hash =
+      object ? heap.identity_hash(object) : static_cast<int32_t>(std::hash<std::string>()(field->name));
   const std::lock_guard lock(table().mutex);
   for (auto [entry, end] = table().by_hash.equal_range(hash); entry != end; ++entry) {
     Leaf& known = *entry->second;

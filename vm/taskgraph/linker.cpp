@@ -75,8 +75,10 @@ class Linker {
   bool may_adopt(const Entry& entry, const Life& life, bool may_write) const {
     const Leaf& leaf = *entry.leaf;
     const bool is_aligned = reinterpret_cast<uintptr_t>(leaf.address()) % ir::BufferFacts().alignment == 0;
-    if (leaf.address() == nullptr || !is_aligned || leaf.bytes() < kLeastAdoptedBytes || layout_.find(leaf) != nullptr) return false;
-    if (entry.is_borrowed() || entry.buffer.use_count() > 1 || entry.rules.is_persisted || life.is_reduced) return false;
+    if (leaf.address() == nullptr || !is_aligned || leaf.bytes() < kLeastAdoptedBytes || layout_.find(leaf) != nullptr)
+      return false;
+    if (entry.is_borrowed() || entry.buffer.use_count() > 1 || entry.rules.is_persisted || life.is_reduced)
+      return false;
     if (!life.is_written) return entry.is_uploaded_always();
     return may_write && entry.rules.is_downloaded && (entry.is_uploaded_always() || life.is_overwritten_first);
   }
@@ -88,7 +90,8 @@ class Linker {
       if (entry->leaf->address() != nullptr) ranges.emplace_back(entry->leaf->address(), entry->leaf->bytes());
     }
     std::ranges::sort(ranges);
-    return std::ranges::adjacent_find(ranges, [](auto low, auto high) { return low.first + low.second > high.first; }) != ranges.end();
+    return std::ranges::adjacent_find(
+               ranges, [](auto low, auto high) { return low.first + low.second > high.first; }) != ranges.end();
   }
 
   void adopt_host_memory() {
@@ -96,7 +99,8 @@ class Linker {
     Device* device = steps.empty() ? nullptr : steps[0].device;
     if (device == nullptr || state_.settings->plan_has_consumers || has_overlapping_arrays()) return;
     if (!std::ranges::all_of(steps, [&](const Step& step) { return step.device == device && step.variant; })) return;
-    const bool may_write = state_.may_write_in_place && std::ranges::all_of(steps, [&](const Step& step) { return is_certain(step); });
+    const bool may_write =
+        state_.may_write_in_place && std::ranges::all_of(steps, [&](const Step& step) { return is_certain(step); });
     for (const auto& [entry, life] : lives_) {
       if (!may_adopt(*entry, life, may_write)) continue;
       std::unique_ptr<backends::Memory> memory = device->adopt(entry->leaf->address(), entry->leaf->bytes());
@@ -145,7 +149,9 @@ class Linker {
     for (size_t i = 0; i < step.operands.size(); ++i) {
       const Operand& operand = *step.operands[i];
       Place& place = step.places[i];
-      if (place.allocation || operand.kind == Kind::Constant || operand.kind == Kind::Field || operand.kind == Kind::Grid) continue;
+      if (place.allocation || operand.kind == Kind::Constant || operand.kind == Kind::Field ||
+          operand.kind == Kind::Grid)
+        continue;
       place.unwritten_table = operand.kind == Kind::Starts ? starts_of(operand) : operand.table;
       place.allocation = allocate(*step.device, place.unwritten_table.size() * sizeof(int32_t));
     }

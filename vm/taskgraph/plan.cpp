@@ -33,7 +33,8 @@ class Plan::Lock {
 Plan::Plan(Runtime& runtime, std::vector<std::shared_ptr<Graph>> graphs) : runtime_(runtime) {
   Settings settings = Settings::from(runtime.properties());
   for (const auto& graph : graphs) {
-    shares_buffers_ |= std::ranges::count(graph->definition().declarations, Declaration::Kind::Consume, &Declaration::kind) > 0;
+    shares_buffers_ |=
+        std::ranges::count(graph->definition().declarations, Declaration::Kind::Consume, &Declaration::kind) > 0;
     lock_order_.push_back(graph.get());
   }
   settings.plan_has_consumers = shares_buffers_;
@@ -82,7 +83,8 @@ void Plan::set_device(int graph, const std::optional<std::string>& task, Device&
 Device& Plan::device_of(int graph) { return members_.at(graph).graph->wanted_device(*members_.at(graph).settings, 0); }
 
 /// The named graph's if it has one, and otherwise that of the graph that ran last.
-std::shared_ptr<Buffer> Plan::find_produced(const Member& consumer, const std::string& producer, const Leaf& leaf) const {
+std::shared_ptr<Buffer> Plan::find_produced(const Member& consumer, const std::string& producer,
+                                            const Leaf& leaf) const {
   const auto entry_in = [&](const Member* member) {
     return member != nullptr && member->graph != consumer.graph ? member->graph->data().find(leaf) : nullptr;
   };
@@ -109,7 +111,9 @@ void Plan::execute(int graph, std::span<const Grid> grids) {
     member.decided_policy = policy;
   }
   // Small enough for std::function to hold without allocating.
-  const Producers producers = [this, &member](const std::string& name, const Leaf& leaf) { return find_produced(member, name, leaf); };
+  const Producers producers = [this, &member](const std::string& name, const Leaf& leaf) {
+    return find_produced(member, name, leaf);
+  };
   member.graph->execute({member.settings, grids, producers});
   member.last_run = ++runs_;
 }

@@ -9,7 +9,8 @@
 namespace landspout::taskgraph {
 namespace {
 
-std::vector<ir::Bits> arguments_for(const Step& step, std::span<const backends::Slice> buffers, ir::RaceChecker& checker) {
+std::vector<ir::Bits> arguments_for(const Step& step, std::span<const backends::Slice> buffers,
+                                    ir::RaceChecker& checker) {
   std::vector<ir::Bits> values = step.arguments.scalars;
   for (size_t i = 0; i < buffers.size(); ++i) {
     if (buffers[i].memory == nullptr) continue;
@@ -34,8 +35,9 @@ void run_with_race_check(GraphState& state, Step& step, std::span<const backends
     outcome = ir::evaluate(program.module, arguments_for(step, buffers, checker), checker);
   });
   for (const ir::Race& race : checker.races()) {
-    state.runtime.print_once(fmt::format("race: task {}: {}\n{}{}{}", name_of(state, step), race.message, call_chain(race.first),
-                                         race.second ? "    and\n" : "", call_chain(race.second)));
+    state.runtime.print_once(fmt::format("race: task {}: {}\n{}{}{}", name_of(state, step), race.message,
+                                         call_chain(race.first), race.second ? "    and\n" : "",
+                                         call_chain(race.second)));
   }
   if (outcome.failure) throw to_java_error(*outcome.failure, *state.tasks[step.first_task].type);
 }

@@ -11,8 +11,9 @@ namespace {
 std::string name_of_device(const Device* device) { return device != nullptr ? describe(*device) : " sequential Java"; }
 
 std::string explain(const GraphState& state, const Step& step) {
-  std::string text = fmt::format("task {} runs {}\n", name_of(state, step),
-                                 step.device != nullptr ? "on " + step.device->info().name : "sequentially on the host");
+  std::string text =
+      fmt::format("task {} runs {}\n", name_of(state, step),
+                  step.device != nullptr ? "on " + step.device->info().name : "sequentially on the host");
   if (!step.variant) return text;
   for (const ir::Remark& remark : step.variant->program.remarks) {
     if (remark.kind == ir::Remark::Kind::Warning) continue;
@@ -58,7 +59,8 @@ std::string method_of(const GraphState& state, size_t task) {
 std::string name_of(const GraphState& state, const Step& step) {
   const std::string& first = state.definition.tasks[step.first_task].name;
   if (step.task_count == 1) return first;
-  return fmt::format("{} to {} ({} together)", first, state.definition.tasks[step.first_task + step.task_count - 1].name, step.task_count);
+  return fmt::format("{} to {} ({} together)", first,
+                     state.definition.tasks[step.first_task + step.task_count - 1].name, step.task_count);
 }
 
 void report_compiled(GraphState& state, const Step& step) {
@@ -71,29 +73,31 @@ void report_compiled(GraphState& state, const Step& step) {
   if (state.settings->prints_kernels && !step.variant->is_printed.test_and_set()) print_kernels(state, *step.variant);
 }
 
-void report_launch(GraphState& state, const Step& step, std::array<int32_t, 3> group_counts, std::array<int, 3> group_size) {
+void report_launch(GraphState& state, const Step& step, std::array<int32_t, 3> group_counts,
+                   std::array<int, 3> group_size) {
   std::vector<int64_t> global;
   for (int d = 0; d < 3; ++d) global.push_back(int64_t{group_counts[d]} * group_size[d]);
   while (global.size() > 1 && global.back() == 1) global.pop_back();
   const auto dimensions = std::ssize(global);
   const auto& offset = state.grids[step.first_task].offset;
-  state.runtime.heap.print(Stream::Out,
-                           fmt::format("Task info: {}\n"
-                                       "\tBackend           : {}\n"
-                                       "\tDevice            : {}\n"
-                                       "\tDims              : {}\n"
-                                       "\tGlobal work offset: {}\n"
-                                       "\tGlobal work size  : {}\n"
-                                       "\tLocal  work size  : {}\n"
-                                       "\tNumber of workgroups  : {}\n\n",
-                                       name_of(state, step), type_name_of(step.device->info().backend),
-                                       step.device->info().name, dimensions, std::span(offset).first(dimensions), global,
-                                       group_size, std::span(group_counts).first(dimensions)));
+  state.runtime.heap.print(
+      Stream::Out,
+      fmt::format("Task info: {}\n"
+                  "\tBackend           : {}\n"
+                  "\tDevice            : {}\n"
+                  "\tDims              : {}\n"
+                  "\tGlobal work offset: {}\n"
+                  "\tGlobal work size  : {}\n"
+                  "\tLocal  work size  : {}\n"
+                  "\tNumber of workgroups  : {}\n\n",
+                  name_of(state, step), type_name_of(step.device->info().backend), step.device->info().name, dimensions,
+                  std::span(offset).first(dimensions), global, group_size, std::span(group_counts).first(dimensions)));
 }
 
 std::string describe(const GraphState& state, const Instruction& instruction, bool has_moved) {
   const auto transfer = [&](std::string_view name) {
-    return fmt::format("bc:  {}  {}, [Status: {} ]\n", name, describe_data(instruction), has_moved ? "Transferred" : "Present");
+    return fmt::format("bc:  {}  {}, [Status: {} ]\n", name, describe_data(instruction),
+                       has_moved ? "Transferred" : "Present");
   };
   switch (instruction.opcode) {
     case Opcode::Alloc: return fmt::format("bc:  ALLOC {}\n", describe_data(instruction));
@@ -112,7 +116,8 @@ std::string describe(const GraphState& state, const Instruction& instruction, bo
 
 void report_bytecodes(GraphState& state, const std::string& lines) {
   const Device* device = state.placements.empty() ? state.definition.default_device : state.placements[0].device;
-  const std::string text = fmt::format("Interpreter instance running bytecodes for: {}\n{}\n", name_of_device(device), lines);
+  const std::string text =
+      fmt::format("Interpreter instance running bytecodes for: {}\n{}\n", name_of_device(device), lines);
   state.runtime.heap.print(Stream::Out, text);
   if (const std::filesystem::path folder = state.settings->bytecode_folder; !folder.empty()) {
     std::error_code reported_by_append;

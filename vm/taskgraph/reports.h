@@ -14,7 +14,8 @@ std::string name_of(const GraphState& state, const Step& step);
 
 /// The compiler's warnings, and if the settings ask for them its other remarks and the kernels.
 void report_compiled(GraphState& state, const Step& step);
-void report_launch(GraphState& state, const Step& step, std::array<int32_t, 3> group_counts, std::array<int, 3> group_size);
+void report_launch(GraphState& state, const Step& step, std::array<int32_t, 3> group_counts,
+                   std::array<int, 3> group_size);
 
 /// One line of `--printBytecodes`. `has_moved` says whether a transfer took place.
 std::string describe(const GraphState& state, const Instruction& instruction, bool has_moved);

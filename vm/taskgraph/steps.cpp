@@ -43,7 +43,8 @@ std::vector<ir::BufferFacts> facts_of(const GraphState& state, const RowLayout& 
     if (!is_new) facts[i].same_as = first->second;
     if (location == nullptr) continue;
     if (groups.contains(location->arena)) facts[i].alias_group = groups[location->arena];
-    if (!is_arena && location->offset % facts[i].alignment != 0) facts[i].alignment = ir::size_of(operand.leaves[0]->element());
+    if (!is_arena && location->offset % facts[i].alignment != 0)
+      facts[i].alignment = ir::size_of(operand.leaves[0]->element());
   }
   return facts;
 }
@@ -51,7 +52,8 @@ std::vector<ir::BufferFacts> facts_of(const GraphState& state, const RowLayout& 
 Obstacles check_arena_sizes(const RowLayout& layout, const BoundTask& task) {
   for (const Operand& operand : task.operands) {
     const RowLayout::Location* location = operand.kind == Kind::Rows ? layout.find_first(operand) : nullptr;
-    if (location != nullptr && layout.bytes_of(location->arena) / ir::size_of(operand.leaves[0]->element()) > INT32_MAX) {
+    if (location != nullptr &&
+        layout.bytes_of(location->arena) / ir::size_of(operand.leaves[0]->element()) > INT32_MAX) {
       return {{"too-many-elements", "the rows of a nested array hold more than 2^31 - 1 elements together",
                "split it among several graphs"}};
     }
@@ -59,7 +61,9 @@ Obstacles check_arena_sizes(const RowLayout& layout, const BoundTask& task) {
   return {};
 }
 
-ir::BufferUse use_for(Access access) { return {.read = true, .written = access == Access::Write || access == Access::ReadWrite}; }
+ir::BufferUse use_for(Access access) {
+  return {.read = true, .written = access == Access::Write || access == Access::ReadWrite};
+}
 
 class Compiler {
  public:
@@ -89,7 +93,8 @@ class Compiler {
     if (missing.empty()) return obstacles;
     backends::run_on_large_stacks(missing.size(), [&](size_t job) {
       Step& step = steps[missing[job]];
-      obstacles[missing[job]] = obstacles_of([&] { step.variant = step.code->specialize(*step.device, options, step.arguments); });
+      obstacles[missing[job]] =
+          obstacles_of([&] { step.variant = step.code->specialize(*step.device, options, step.arguments); });
     });
     return obstacles;
   }
@@ -169,7 +174,8 @@ class Compiler {
   size_t fusable_run(std::span<const Step> steps) const {
     size_t count = 0;
     size_t parameters = 0;
-    while (count < std::min(steps.size(), kMostFusedTasks) && is_fusable(steps[count]) && steps[count].device == steps[0].device) {
+    while (count < std::min(steps.size(), kMostFusedTasks) && is_fusable(steps[count]) &&
+           steps[count].device == steps[0].device) {
       parameters += steps[count].operands.size();
       if (parameters > kMostFusedParameters) break;
       ++count;

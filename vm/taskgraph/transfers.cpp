@@ -100,7 +100,8 @@ void Transfers::enqueue() {
 bool Transfers::writes_host_early() const { return std::ranges::count(runs_, Route::Pinned, &Run::route) > 0; }
 
 size_t Transfers::command_count() const {
-  return std::ranges::count_if(runs_, [](const Run& run) { return run.route == Route::Staged || run.route == Route::Pinned; });
+  return std::ranges::count_if(runs_,
+                               [](const Run& run) { return run.route == Route::Staged || run.route == Route::Pinned; });
 }
 
 }  // namespace landspout::taskgraph

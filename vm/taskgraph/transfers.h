@@ -37,11 +37,11 @@ class Transfers {
 
  private:
   enum class Route : uint8_t {
-    Mapped,    ///< The host can touch the device's memory.
-    Staged,    ///< Through its own part of the staging block.
-    Pinned,    ///< Straight from or to page-locked memory.
-    Direct,    ///< Straight from or to pageable memory.
-    Bounced,   ///< Through the bounce blocks.
+    Mapped,   ///< The host can touch the device's memory.
+    Staged,   ///< Through its own part of the staging block.
+    Pinned,   ///< Straight from or to page-locked memory.
+    Direct,   ///< Straight from or to pageable memory.
+    Bounced,  ///< Through the bounce blocks.
   };
   struct Run {
     backends::Slice on_device;
