@@ -75,19 +75,18 @@ Value* Lanes::reduce(const Operation& combiner, Value* vector) const {
 }
 
 void Lanes::for_each_lane(llvm::function_ref<void(Value*)> body) const {
-  // The state is the next lane, or the set of lanes that are left.
-  Value* initial = mask != nullptr ? bits_of(mask) : builder.getInt32(0);
-  Value* one = llvm::ConstantInt::get(initial->getType(), 1);
-  Join head(lowering.function(), {initial->getType()});
-  head.jump(builder, {initial});
-  Value* state = head.enter(builder).front();
-  body(mask != nullptr ? lowest_bit(state) : state);
-  Value* next =
-      mask != nullptr ? builder.CreateAnd(state, builder.CreateSub(state, one)) : builder.CreateAdd(state, one);
-  Value* end = llvm::ConstantInt::get(initial->getType(), mask != nullptr ? 0 : width);
+  if (mask == nullptr) {
+    repeat(builder, width, {}, [&](Value* lane, LlvmOperands) { return body(lane), LlvmValues(); });
+    return;
+  }
+  Join head(lowering.function(), {builder.getIntNTy(width)});
+  head.jump(builder, {bits_of(mask)});
+  Value* left = head.enter(builder).front();
+  body(lowest_bit(left));
+  Value* next = builder.CreateAnd(left, builder.CreateSub(left, builder.getIntN(width, 1)));
   llvm::BasicBlock* done = lowering.new_block();
   head.add_edge(builder.GetInsertBlock(), {next});
-  hint_unroll(builder.CreateCondBr(builder.CreateICmpEQ(next, end), done, head.block()), 1);
+  builder.CreateCondBr(builder.CreateIsNull(next), done, head.block());
   builder.SetInsertPoint(done);
 }
 

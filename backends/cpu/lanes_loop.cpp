@@ -16,6 +16,8 @@ constexpr int kMostLanes = 64;
 constexpr int kMostVectors = 4;
 /// Past this many nodes a loop body has work enough to keep the processor busy.
 constexpr int kLongBody = 80;
+/// Past this many, a second copy without masks takes longer to compile than it saves.
+constexpr int kHugeBody = 600;
 
 /// A value carried around a short loop waits for its own last operation, so several vectors have to take turns.
 int vectors_to_hide_latency(const Node& loop, const Divergence& divergence) {
@@ -59,6 +61,7 @@ class LoopEmitter {
     const int wide =
         std::max(narrow, std::min<int>(narrow * vectors_at_a_time(loop_, divergence_), std::bit_floor(most)));
     Value* full = builder_.CreateAnd(trips, builder_.CreateNot(number(wide - 1)));
+    if (known == nullptr && size_of(*loop_.node) > kHugeBody) full = number(0);
     if (full != number(0)) emit_vectors(wide, number(0), full, false);
     const bool has_partial_vector = known == nullptr || known->getZExtValue() % narrow != 0;
     if (full != trips) emit_vectors(narrow, full, trips, has_partial_vector);

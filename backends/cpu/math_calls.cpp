@@ -33,21 +33,12 @@ Value* scalar_math(LlvmBuilder& builder, Op op, LlvmOperands operands) {
 }
 
 Value* lane_by_lane(LlvmBuilder& builder, Op op, LlvmOperands operands) {
-  const LlvmValues start = {builder.getInt32(0), operands.front()};
-  llvm::Function& function = *builder.GetInsertBlock()->getParent();
-  Join head(function, types_of(start));
-  head.jump(builder, start);
-  const LlvmValues state = head.enter(builder);
-  LlvmValues scalars;
-  for (Value* operand : operands) scalars.push_back(builder.CreateExtractElement(operand, state[0]));
-  const LlvmValues next = {builder.CreateAdd(state[0], builder.getInt32(1)),
-                           builder.CreateInsertElement(state[1], scalar_math(builder, op, scalars), state[0])};
-  llvm::BasicBlock* done = llvm::BasicBlock::Create(builder.getContext(), "", &function);
-  head.add_edge(builder.GetInsertBlock(), next);
-  hint_unroll(
-      builder.CreateCondBr(builder.CreateICmpEQ(next[0], builder.getInt32(lanes_of(next[1]))), done, head.block()), 1);
-  builder.SetInsertPoint(done);
-  return next[1];
+  const auto compute = [&](Value* lane, LlvmOperands results) {
+    LlvmValues scalars;
+    for (Value* operand : operands) scalars.push_back(builder.CreateExtractElement(operand, lane));
+    return LlvmValues{builder.CreateInsertElement(results.front(), scalar_math(builder, op, scalars), lane)};
+  };
+  return repeat(builder, static_cast<int>(lanes_of(operands.front())), operands.front(), compute).front();
 }
 
 Value* register_by_register(LlvmBuilder& builder, Op op, LlvmOperands operands, int vector_bytes) {

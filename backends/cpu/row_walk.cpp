@@ -1,5 +1,7 @@
 #include "backends/cpu/row_walk.h"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "backends/llvm/memory.h"
 #include "ir/analysis/variance.h"
 #include "ir/walk.h"
@@ -27,23 +29,21 @@ bool is_undisturbed(const ir::Node& access, const ir::Node& loop) {
          llvm::all_of(llvm::drop_end(others), is_load) && llvm::all_of(others, is_same_cell);
 }
 
-/// Exchanges the blocks off the diagonal, halving their size each time.
-void transpose(LlvmBuilder& builder, llvm::MutableArrayRef<Value*> square) {
-  const int size = static_cast<int>(square.size());
-  for (int block = size / 2; block > 0; block /= 2) {
-    llvm::SmallVector<int> upper;
-    llvm::SmallVector<int> lower;
-    for (int i = 0; i < size; ++i) {
-      upper.push_back((i & block) == 0 ? i : size + i - block);
-      lower.push_back(upper.back() + block);
+/// Interleaves each row of the upper half with one of the lower half, once for each bit of a row's number. The rounds
+/// stay a loop because LLVM takes very long to combine chains of shuffles.
+LlvmValues transpose(LlvmBuilder& builder, const LlvmValues& square) {
+  const size_t half = square.size() / 2;
+  const llvm::SmallVector<int, 16> order = llvm::createInterleaveMask(square.size(), 2);
+  return repeat(builder, std::countr_zero(square.size()), square, [&](Value*, LlvmOperands rows) {
+    LlvmValues mixed;
+    for (size_t row = 0; row < half; ++row) {
+      mixed.push_back(
+          builder.CreateShuffleVector(rows[row], rows[half + row], llvm::ArrayRef(order).take_front(2 * half)));
+      mixed.push_back(
+          builder.CreateShuffleVector(rows[row], rows[half + row], llvm::ArrayRef(order).take_back(2 * half)));
     }
-    for (int row = 0; row < size; ++row) {
-      if ((row & block) != 0) continue;
-      Value* top = square[row];
-      square[row] = builder.CreateShuffleVector(top, square[row + block], upper);
-      square[row + block] = builder.CreateShuffleVector(top, square[row + block], lower);
-    }
-  }
+    return mixed;
+  });
 }
 
 class RowWalk {
@@ -141,7 +141,7 @@ class RowWalk {
       LlvmValues square;
       for (int i = 0; i < steps_; ++i)
         square.push_back(builder_.CreateAlignedLoad(run_type_, place(!to_steps, i), alignment_));
-      transpose(builder_, square);
+      square = transpose(builder_, square);
       for (int i = 0; i < steps_; ++i) builder_.CreateAlignedStore(square[i], place(to_steps, i), alignment_);
     }
   }

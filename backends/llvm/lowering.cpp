@@ -53,6 +53,25 @@ LlvmValues choose(LlvmBuilder& builder, llvm::Value* condition, llvm::function_r
   return after.enter(builder);
 }
 
+LlvmValues repeat(LlvmBuilder& builder, int count, LlvmOperands initial,
+                  llvm::function_ref<LlvmValues(llvm::Value*, LlvmOperands)> round) {
+  llvm::Function& function = *builder.GetInsertBlock()->getParent();
+  LlvmValues state(initial);
+  state.push_back(builder.getInt32(0));
+  Join head(function, types_of(state));
+  head.jump(builder, state);
+  state = head.enter(builder);
+  llvm::Value* number = state.pop_back_val();
+  state = round(number, state);
+  state.push_back(builder.CreateNSWAdd(number, builder.getInt32(1)));
+  head.add_edge(builder.GetInsertBlock(), state);
+  llvm::BasicBlock* done = llvm::BasicBlock::Create(builder.getContext(), "", &function);
+  hint_unroll(
+      builder.CreateCondBr(builder.CreateICmpEQ(state.pop_back_val(), builder.getInt32(count)), done, head.block()), 1);
+  builder.SetInsertPoint(done);
+  return state;
+}
+
 void hint_unroll(llvm::BranchInst* back_edge, int factor) {
   if (factor == 0) return;
   llvm::LLVMContext& context = back_edge->getContext();

@@ -92,6 +92,11 @@ llvm::SmallVector<llvm::Type*> types_of(LlvmOperands values);
 LlvmValues choose(LlvmBuilder& builder, llvm::Value* condition, llvm::function_ref<LlvmValues()> then,
                   llvm::function_ref<LlvmValues()> otherwise);
 
+/// Emits a loop of `count` rounds, at least one, that LLVM will not unroll. `round` gets the number of the round and
+/// what the one before gave.
+LlvmValues repeat(LlvmBuilder& builder, int count, LlvmOperands initial,
+                  llvm::function_ref<LlvmValues(llvm::Value*, LlvmOperands)> round);
+
 /// Asks LLVM to unroll the loop that `back_edge` closes: by `factor`, not at all if it is 1, as it likes if it is 0.
 void hint_unroll(llvm::BranchInst* back_edge, int factor);
 

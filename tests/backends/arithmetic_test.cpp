@@ -15,6 +15,7 @@ using ir::Bits;
 using ir::Type;
 
 constexpr double kMaxUlps = 4;
+constexpr double kMaxCpuUlps = 2;
 
 double number_of(Type type, Bits bits) { return type == Type::F32 ? ir::as_f32(bits) : ir::as_f64(bits); }
 
@@ -110,9 +111,9 @@ class Arithmetic : public DeviceTest {
       const auto [ulps, i] = worst[k];
       const std::string& text = table.expressions[k].text;
       fmt::print("{} {:.1f}{}", text.substr(5, text.find(' ', 5) - 5), ulps, k + 1 < worst.size() ? ", " : "\n");
-      EXPECT_LE(ulps, kMaxUlps) << fmt::format("{} of {} and {} is {}, not {}", text, show(type, in.a[i]),
-                                               show(type, in.b[i]), show(type, actual[k][i]),
-                                               show(type, expected[k][i]));
+      EXPECT_LE(ulps, on.info().backend == BackendKind::Cpu ? kMaxCpuUlps : kMaxUlps)
+          << fmt::format("{} of {} and {} is {}, not {}", text, show(type, in.a[i]), show(type, in.b[i]),
+                         show(type, actual[k][i]), show(type, expected[k][i]));
     }
   }
 };
