@@ -7,10 +7,6 @@
 
 namespace landspout::backends {
 
-/// NVIDIA's atomic float addition in global memory flushes subnormals to zero. With an addend of this size, a
-/// subnormal in memory is lost in the rounding anyway, and the sum cannot be one.
-constexpr float kSmallestAddendImmuneToFlushing = 0x1p-100F;
-
 /// `name` with an underscore for each character that is not an ASCII letter or digit, cut to a modest length.
 std::string identifier_from(std::string_view name);
 

@@ -20,6 +20,7 @@ struct DeviceTraits {
   bool has_shuffle = false;       ///< Shuffle works among 32 neighbouring work-items.
   bool has_device_fence = false;  ///< After a Fence and an atomic, ordered loads see what other groups wrote.
   bool has_early_return = false;  ///< A work-item may end while others still meet at barriers.
+  int matrix_formats = 0;         ///< MatrixMultiply works for this many MatrixFormats, from the first.
 };
 
 }  // namespace landspout::ir

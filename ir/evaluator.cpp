@@ -146,6 +146,7 @@ class Evaluator {
       case Op::GroupId: return run.set(node.result(), run.group_id[node.attributes.number]);
       case Op::LocalId: return run.set(node.result(), run.local_id[node.attributes.number]);
       case Op::Alloc: return run.set(node.result(), allocate(run, node, static_cast<int32_t>(in[0])));
+      case Op::UsesTensorCores: return run.set(node.result(), false);
       case Op::Fence: return;
       case Op::Print: return machine_.print(node, in);
       case Op::Guard:

@@ -49,6 +49,9 @@ namespace landspout::ir {
   X(Barrier, "barrier", Effect)         /* the group meets; orders its Local and Global accesses */                    \
   X(Fence, "fence", Effect)             /* orders this thread's accesses for the whole device */                       \
   X(Shuffle, "shuffle", Effect)         /* value, lane -> that lane's value; the 32 lanes of a warp call together */   \
+  /* 4 words of A, 2 of B, 4 sums -> 4 sums: a lane's share of a warp's 16 x 8 product, as PTX's mma lays it out. */   \
+  /* `number` is a MatrixFormat. It runs only where UsesTensorCores is true, which for the evaluator is nowhere. */    \
+  X(MatrixMultiply, "matrix_multiply", Effect) X(UsesTensorCores, "uses_tensor_cores", Effect)                         \
   X(Print, "print", Effect)             /* `text` is a C format for the operands */                                    \
   /* condition, details..., [state]. If false: throws `symbol` with the message `text`, whose {} stand for the */      \
   /* details ({c} for a char, {z} for a boolean, {{ and }} for braces), or with a state leaves for the interpreter. */ \
@@ -93,6 +96,10 @@ enum class Op : uint8_t {
   LANDSPOUT_OPS(X)
 #undef X
 };
+
+/// The elements of the factors of a MatrixMultiply. Int8 is summed as I32, the others as F32.
+enum class MatrixFormat : uint8_t { Half, BFloat16, Int8, E4M3, E5M2 };
+constexpr int kMatrixFormatCount = 5;
 
 enum class OpClass : uint8_t { Binary, Unary, Math1, Math2, Compare, Pure, Read, Write, Effect, Structure, Terminator };
 

@@ -143,6 +143,14 @@ bool is_well_typed(const Node& node, const Module& module) {
   const Span out = node.results();
   switch (node.op) {
     case Op::Alloc: return have_types(in, {Type::I32}) && have_types(out, {Type::Buffer});
+    case Op::UsesTensorCores: return in.empty() && have_types(out, {Type::Bool});
+    case Op::MatrixMultiply: {
+      constexpr Type kWord = Type::I32;
+      const Type sum = node.attributes.number == static_cast<int>(MatrixFormat::Int8) ? Type::I32 : Type::F32;
+      return static_cast<uint64_t>(node.attributes.number) < kMatrixFormatCount &&
+             have_types(out, {sum, sum, sum, sum}) &&
+             have_types(in, {kWord, kWord, kWord, kWord, kWord, kWord, sum, sum, sum, sum});
+    }
     case Op::Shuffle: return out.size() == 1 && have_types(in, {out[0]->type, Type::I32});
     case Op::Guard: return !in.empty() && in[0]->type == Type::Bool && out.empty();
     case Op::Call:

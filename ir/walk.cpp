@@ -21,7 +21,8 @@ void add_own_effects(const Node& node, Effects& effects) {
     if (node.op != Op::Load) add_once(effects.writes, node.operand(0));
   } else if (node.op == Op::Guard) {
     effects.may_throw = true;
-  } else if (node.op == Op::Barrier || node.op == Op::Fence || node.op == Op::Shuffle) {
+  } else if (node.op == Op::Barrier || node.op == Op::Fence || node.op == Op::Shuffle ||
+             node.op == Op::MatrixMultiply) {
     effects.synchronizes = true;
   } else if (node.op != Op::Alloc && (class_of(node.op) == OpClass::Effect || class_of(node.op) == OpClass::Write)) {
     effects.opaque = true;

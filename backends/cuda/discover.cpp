@@ -7,6 +7,7 @@
 #include "backends/cuda/pins.h"
 #include "backends/cuda/ptx.h"
 #include "backends/cuda/queue.h"
+#include "backends/nvidia.h"
 
 namespace landspout::backends::cuda {
 namespace {
@@ -31,6 +32,7 @@ class CudaDevice : public Device {
     }
     traits_.local_memory_bytes = attribute(Attribute::MaxSharedMemoryPerBlock);
     traits_.has_shuffle = traits_.has_device_fence = traits_.has_early_return = true;
+    traits_.matrix_formats = matrix_formats(target_.architecture, target_.language_version());
   }
 
   const DeviceInfo& info() const override { return info_; }

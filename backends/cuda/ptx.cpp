@@ -1,6 +1,7 @@
 #include "backends/cuda/ptx.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 
@@ -8,6 +9,7 @@
 #include "backends/kernel_facts.h"
 #include "backends/llvm/codegen.h"
 #include "backends/llvm/memory.h"
+#include "backends/nvidia.h"
 #include "ir/error.h"
 
 namespace landspout::backends::cuda {
@@ -20,6 +22,25 @@ namespace intrinsic = llvm::Intrinsic;
 constexpr size_t kMaxStaticLocalBytes = 48 << 10;
 constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kSharedSpace = 3;
+
+LlvmValues multiply_matrices(Lowering& lowering, const ir::Node& product) {
+  const LlvmValues operands = lowering.values(product.operands());
+  llvm::SmallVector<llvm::Type*> types;
+  for (const Value* operand : operands) types.push_back(operand->getType());
+  llvm::Type* sum = types.back();
+  const std::string constraints =
+      fmt::format("={0},={0},={0},={0},r,r,r,r,r,r,{0},{0},{0},{0}", sum->isFloatTy() ? 'f' : 'r');
+  auto* type = llvm::FunctionType::get(llvm::StructType::get(sum, sum, sum, sum), types, false);
+  llvm::CallInst* call = lowering.builder().CreateCall(
+      llvm::InlineAsm::get(type, matrix_instruction(product, '$'), constraints, false), operands);
+  call->setConvergent();
+  call->setDoesNotAccessMemory();
+  call->setDoesNotThrow();
+  LlvmValues sums;
+  for (unsigned i = 0; i < product.results().size(); ++i)
+    sums.push_back(lowering.builder().CreateExtractValue(call, i));
+  return sums;
+}
 
 class Nvptx : public Target {
  public:
@@ -40,6 +61,10 @@ class Nvptx : public Target {
   }
 
   bool lower(Lowering& lowering, const ir::Node& node) override {
+    if (node.op == Op::MatrixMultiply) {
+      lowering.bind(node.results(), multiply_matrices(lowering, node));
+      return true;
+    }
     if (node.op == Op::Alloc && has_dynamic_locals_ && node.result()->buffer.space == ir::Space::Local) {
       lowering.bind(node.result(), carve_local(lowering, node));
       return true;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "backends/nvidia.h"
 #include "backends/opencl/device.h"
 
 namespace landspout::backends::opencl {
@@ -26,9 +27,9 @@ Dialect dialect_of(cl_device_id device) {
   const auto has = [&](const char* extension) { return extensions.find(extension) != std::string::npos; };
   const auto floats = ask<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG);
   Dialect dialect{{.has_doubles = has("cl_khr_fp64"),
-                  .has_long_atomics = has("cl_khr_int64_base_atomics"),
-                  .has_subnormal_floats = (floats & CL_FP_DENORM) != 0,
-                  .rounds_division_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0}};
+                   .has_long_atomics = has("cl_khr_int64_base_atomics"),
+                   .has_subnormal_floats = (floats & CL_FP_DENORM) != 0,
+                   .rounds_division_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0}};
   if (has("cl_nv_compiler_options")) {
     dialect.nvidia_architecture = static_cast<int>(10 * ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                                    ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
@@ -45,6 +46,7 @@ ir::DeviceTraits traits_of(cl_device_id device, const Dialect& dialect) {
   traits.local_memory_bytes = std::min(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), kMaxLocalMemory);
   traits.has_doubles = dialect.has_doubles;
   traits.has_shuffle = traits.has_device_fence = traits.has_early_return = dialect.nvidia_architecture != 0;
+  traits.matrix_formats = matrix_formats(dialect.nvidia_architecture, /*ptx_version=*/70);  // OpenCL does not say.
   // A CPU device keeps the private memory of a whole group on one thread's stack.
   if ((ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0) traits.private_memory_bytes = 4 << 10;
   return traits;
@@ -103,7 +105,8 @@ void discover(Backend& backend) {
     std::string name = "an OpenCL platform";
     note_failure(backend, name, [&] {
       name = query_text(api().clGetPlatformInfo, platform, CL_PLATFORM_NAME);
-      for (cl_device_id device : devices_of(platform)) note_failure(backend, name, [&] { found.push_back(describe(device, name)); });
+      for (cl_device_id device : devices_of(platform))
+        note_failure(backend, name, [&] { found.push_back(describe(device, name)); });
     });
   }
   for (const bool gpus : {true, false}) {

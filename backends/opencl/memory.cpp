@@ -1,6 +1,6 @@
 #include "backends/opencl/memory.h"
 
-#include "backends/kernel_facts.h"
+#include "backends/nvidia.h"
 #include "backends/opencl/arithmetic.h"
 #include "ir/error.h"
 
@@ -158,6 +158,19 @@ void emit_shuffle(Writer& writer, const ir::Node& shuffle) {
   }
   writer.define(shuffle.result(),
                 fmt::format("{}({}, {})", function, writer.name(shuffle.operand(0)), writer.name(shuffle.operand(1))));
+}
+
+void emit_matrix_multiply(Writer& writer, const ir::Node& product) {
+  const auto bound = [&](const ir::Values& values, std::string_view mode) {
+    std::vector<std::string> bindings;
+    for (const ir::Value* value : values) {
+      bindings.push_back(fmt::format(R"("{}{}"({}))", mode, value->type == Type::F32 ? 'f' : 'r', writer.name(value)));
+    }
+    return fmt::to_string(fmt::join(bindings, ", "));
+  };
+  for (const ir::Value* sum : product.results()) writer.line("{} {};", type_name(sum->type), writer.name(sum));
+  writer.line(R"(asm volatile("{}" : {} : {});)", matrix_instruction(product, '%'), bound(product.results(), "="),
+              bound(product.operands(), ""));
 }
 
 }  // namespace landspout::backends::opencl

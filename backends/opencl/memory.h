@@ -10,5 +10,6 @@ void emit_store(Writer& writer, const ir::Node& store);
 void emit_atomic(Writer& writer, const ir::Node& atomic);
 void emit_fence(Writer& writer);
 void emit_shuffle(Writer& writer, const ir::Node& shuffle);
+void emit_matrix_multiply(Writer& writer, const ir::Node& product);
 
 }  // namespace landspout::backends::opencl

@@ -62,7 +62,8 @@ class KernelEmitter {
       const std::string_view space = is_written(parameter) ? "__global" : "__global const";
       const std::string_view exclusive = buffer.alias_group == 0 ? " restrict" : "";
       parameters.push_back(fmt::format("{0} char*{1} base_{2}, ulong offset_{2}", space, exclusive, name));
-      pointers.push_back(fmt::format("{0} {1}* {2} = ({0} {1}*)(base_{2} + offset_{2});", space, type_name(buffer.element), name));
+      pointers.push_back(
+          fmt::format("{0} {1}* {2} = ({0} {1}*)(base_{2} + offset_{2});", space, type_name(buffer.element), name));
     }
     writer_.line("__kernel __attribute__((reqd_work_group_size({})))", fmt::join(kernel_.group_size, ", "));
     writer_.line("void {}(\n    {}) {{", entry_name(kernel_), fmt::join(parameters, ",\n    "));
@@ -85,6 +86,7 @@ class KernelEmitter {
       case Op::Barrier: return writer_.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
       case Op::Fence: return emit_fence(writer_);
       case Op::Shuffle: return emit_shuffle(writer_, node);
+      case Op::MatrixMultiply: return emit_matrix_multiply(writer_, node);
       case Op::Print: return emit_print(node);
       case Op::If: return emit_if(node);
       case Op::Block: return emit_block(node);
@@ -133,9 +135,9 @@ class KernelEmitter {
     const auto carried = ValueSpan(node.region().arguments()).subspan(1);
     initialize(carried, ValueSpan(node.operands()).subspan(ir::ForLoop::kFirstInitial));
     const ir::Value* index = node.region().argument(0);
-    emit_repetition(node, fmt::format("for ({0} {1} = {2}; {1} < {3}; {1} += {4})", type_name(index->type),
-                                      writer_.name(index), writer_.name(node.operand(0)), writer_.name(node.operand(1)),
-                                      writer_.name(node.operand(2))));
+    emit_repetition(
+        node, fmt::format("for ({0} {1} = {2}; {1} < {3}; {1} += {4})", type_name(index->type), writer_.name(index),
+                          writer_.name(node.operand(0)), writer_.name(node.operand(1)), writer_.name(node.operand(2))));
     for (size_t i = 0; i < carried.size(); ++i) writer_.alias(node.result(i), carried[i]);
   }
 
@@ -168,7 +170,8 @@ class KernelEmitter {
   }
 
   void declare(ValueSpan variables) {
-    for (const ir::Value* variable : variables) writer_.line("{} {};", type_name(variable->type), writer_.name(variable));
+    for (const ir::Value* variable : variables)
+      writer_.line("{} {};", type_name(variable->type), writer_.name(variable));
   }
 
   void initialize(ValueSpan variables, ValueSpan values) {
@@ -180,7 +183,8 @@ class KernelEmitter {
     std::vector<std::string> sources;
     for (size_t i = 0; i < values.size(); ++i) {
       sources.push_back(writer_.name(values[i]));
-      if (values[i] == variables[i] || values[i]->region == nullptr || values[i]->region != variables[i]->region) continue;
+      if (values[i] == variables[i] || values[i]->region == nullptr || values[i]->region != variables[i]->region)
+        continue;
       const std::string copy = writer_.fresh_name("old");
       writer_.line("{} {} = {};", type_name(values[i]->type), copy, std::exchange(sources.back(), copy));
     }

@@ -22,7 +22,9 @@ ir::Value* extent(Context& context, Kind kind, int dimension) {
 
 ir::Value* group_id(Context& context, int dimension) { return grid_of(context).region().argument(dimension); }
 
-ir::Value* local_id(Context& context, int dimension) { return grid_of(context).region().argument(kDimensions + dimension); }
+ir::Value* local_id(Context& context, int dimension) {
+  return grid_of(context).region().argument(kDimensions + dimension);
+}
 
 ir::Value* id_without_offset(Context& context, ir::Builder& builder, int dimension) {
   ir::Value* first = builder.mul(group_id(context, dimension), extent(context, Kind::LocalSize, dimension));
@@ -55,7 +57,8 @@ ir::Value* lane(Context& context) {
   ir::Builder& builder = context.builder;
   ir::Value* linear = local_id(context, 2);
   for (const int dimension : {1, 0}) {
-    linear = builder.add(builder.mul(linear, extent(context, Kind::LocalSize, dimension)), local_id(context, dimension));
+    linear =
+        builder.add(builder.mul(linear, extent(context, Kind::LocalSize, dimension)), local_id(context, dimension));
   }
   return builder.both(linear, builder.i32(kWarpSize - 1));
 }
@@ -87,6 +90,28 @@ void broadcast_first(Context& context, const Call& call) {
   call.give(Slot::of(shuffle(context, call.value(1), context.builder.i32(0))));
 }
 
+void ask_for_tensor_cores(Context& context, const Call& call) {
+  call.give(Slot::of(context.builder.convert(context.builder.node(Op::UsesTensorCores, {}, {ir::Type::Bool})->result(),
+                                             ir::Type::I32)));
+}
+
+/// The arguments are the format, the words of both factors, and the array of sums, which is updated.
+void multiply_on_tensor_cores(Context& context, const Call& call) {
+  constexpr int kSums = 4;
+  use_groups(context);
+  ir::Builder& builder = context.builder;
+  const ir::Bits format = call.value(0)->bits;
+  const ir::Element element = format == static_cast<int>(ir::MatrixFormat::Int8) ? ir::Element::I32 : ir::Element::F32;
+  const Slot sums = call.argument(call.count - 1);
+  ir::Values operands;
+  for (size_t i = 1; i + 1 < call.count; ++i) operands.push_back(call.value(i));
+  for (int i = 0; i < kSums; ++i) operands.push_back(load_element(context, sums, builder.i32(i), element));
+  ir::Node* product = builder.node(Op::MatrixMultiply, operands, std::vector(kSums, ir::type_of(element)));
+  product->attributes.number = format;
+  for (int i = 0; i < kSums; ++i) store_element(context, sums, builder.i32(i), element, product->result(i));
+  call.give({});
+}
+
 /// The ids that begin the line are added once the loops around it are known.
 void print(Context& context, const Call& call) {
   const auto refuse = [&] {
@@ -107,7 +132,9 @@ void print(Context& context, const Call& call) {
 
 /// A work-item beyond the global size does nothing, unless the others of its group would wait for it.
 ir::Region& masked_region(Context& context, ir::Builder& builder) {
-  const auto waits = [](const ir::Node* node) { return node->op == Op::Barrier || node->op == Op::Shuffle; };
+  const auto waits = [](const ir::Node* node) {
+    return node->op == Op::Barrier || node->op == Op::Shuffle || node->op == Op::MatrixMultiply;
+  };
   if (!ir::collect_if(context.sketch.module.entry().body(), waits).empty()) return builder.region();
   ir::Value* is_inside = builder.boolean(true);
   for (int dimension = 0; dimension < kDimensions; ++dimension) {
@@ -186,7 +213,8 @@ void wrap_in_grid(Context& context) {
     ir::Value* threads = extent(context, Kind::GlobalSize, dimension);
     grid.add_operand(builder.divide_rounding_up(threads, extent(context, Kind::LocalSize, dimension)));
   }
-  for (int dimension = 0; dimension < kDimensions; ++dimension) grid.add_operand(extent(context, Kind::LocalSize, dimension));
+  for (int dimension = 0; dimension < kDimensions; ++dimension)
+    grid.add_operand(extent(context, Kind::LocalSize, dimension));
   builder.insert(&grid);
   context.sketch.uses_grid = true;
 }
@@ -200,6 +228,8 @@ void add_work_item_intrinsics(Intrinsics& table) {
   table[prefix + "simdSum"] = sum_lanes;
   table[prefix + "simdShuffleDown"] = shuffle_down;
   table[prefix + "simdBroadcastFirst"] = broadcast_first;
+  table["uk/ac/manchester/tornado/api/Fragments.usesTensorCores"] = ask_for_tensor_cores;
+  table["uk/ac/manchester/tornado/api/Fragments.multiplyOnTensorCores"] = multiply_on_tensor_cores;
   table["uk/ac/manchester/tornado/api/exceptions/Debug.printf"] = print;
 }
 

@@ -18,6 +18,7 @@
 #include "ir/passes/fuse_loops.h"
 #include "ir/passes/hoist_invariants.h"
 #include "ir/passes/interchange_loops.h"
+#include "ir/passes/mapping/choose_tensor_cores.h"
 #include "ir/passes/mapping/coarsen_loops.h"
 #include "ir/passes/mapping/combine_accesses.h"
 #include "ir/passes/mapping/discover_parallelism.h"
@@ -68,6 +69,7 @@ constexpr Step kPipeline[] = {
     {"simplify", [](Function&, PassContext&) { return true; }},
     {"remove-recursion", remove_recursion},
     {"pin-groups", pin_groups},
+    {"choose-tensor-cores", choose_tensor_cores},
     {"grids-to-loops", grids_to_loops, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"forward-memory", forward_memory},

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "backends/cuda/kernel_file.h"
+#include "backends/nvidia.h"
 #include "ir/text.h"
 #include "tests/backends/samples.h"
 #include "tests/backends/temporary_folder.h"
@@ -69,6 +70,30 @@ TEST_F(Ptxas, AssemblesWhatThePassesMake) {
     const ir::Module sketch = ir::parse(text);
     const ir::testing::RunLine run(sketch.entry(), ir::testing::directives(text, "run").at(0));
     expect_assembles(ir::specialize(sketch, gpu, run.arguments, {}));
+  }
+}
+
+TEST_F(Ptxas, AssemblesTensorCoreProductsInEveryFormat) {
+  for (int format = 0; format < ir::kMatrixFormatCount; ++format) {
+    const ir::Module sketch =
+        ir::parse(fmt::format(R"(func product(%words: i32[], %sums: {1}[]) {{
+      grid 1, 1, 1, 32, 1, 1 (%gx, %gy, %gz, %lane, %y, %z) {{
+        %can: bool = uses_tensor_cores
+        if %can {{
+          %w = load %words, %lane
+          %s = load %sums, %lane
+          %a: {1}, %b: {1}, %c: {1}, %d: {1} = matrix_multiply %w, 1, %w, 2, %w, 3, %s, %s, %s, %s [number={0}]
+          store %sums, %lane, %d
+        }}
+      }}
+    }})",
+                              format, format == static_cast<int>(ir::MatrixFormat::Int8) ? "i32" : "f32"));
+    const auto on = [&](int architecture) {
+      return ir::specialize(sketch, {.matrix_formats = matrix_formats(architecture, 84)}, {{0, 0}, {{}, {}}}, {});
+    };
+    EXPECT_THAT(cuda::emit_ptx(*on(89).module.functions.at(1), {89}), HasSubstr("mma.sync"));
+    EXPECT_THAT(ir::print(on(75).module), Not(HasSubstr("matrix_multiply")));
+    for (const int architecture : {80, 89}) expect_assembles(on(architecture), {architecture});
   }
 }
 

@@ -19,7 +19,9 @@ bool meets_in_step(Grid grid, const Variance& variance) {
     return node->op == Op::Barrier || (node->op == Op::Alloc && node->result()->buffer.space == Space::Local);
   };
   const auto is_obstacle = [&](const Node* node) {
-    if (node->op == Op::Shuffle || node->op == Op::Return || node->op == Op::CompareAndSwap || node->op == Op::Unreachable || node->attributes.ordered) return true;
+    if (node->op == Op::Shuffle || node->op == Op::MatrixMultiply || node->op == Op::Return ||
+        node->op == Op::CompareAndSwap || node->op == Op::Unreachable || node->attributes.ordered)
+      return true;
     if (node->regions().empty() || !any_within(*node, is_shared)) return false;
     // Only the values from outside the Grid are sure to be one and the same for all copies.
     const size_t deciding = node->op == Op::For ? ForLoop::kFirstInitial : 1;
@@ -31,8 +33,10 @@ bool meets_in_step(Grid grid, const Variance& variance) {
 }
 
 bool shares_loads(Grid grid, const Variance& variance) {
-  const std::vector<Node*> loads = collect_if(*grid.node, [&](const Node* n) { return n->op == Op::Load && grid.node->contains(enclosing(n, Op::For)); });
-  const auto shared = std::ranges::count_if(loads, [&](const Node* load) { return variance.of(load->result()) == 0 && variance.of_control(load) == 0; });
+  const std::vector<Node*> loads = collect_if(
+      *grid.node, [&](const Node* n) { return n->op == Op::Load && grid.node->contains(enclosing(n, Op::For)); });
+  const auto shared = std::ranges::count_if(
+      loads, [&](const Node* load) { return variance.of(load->result()) == 0 && variance.of_control(load) == 0; });
   return shared > 0 && 4 * shared >= std::ssize(loads);
 }
 
@@ -51,14 +55,16 @@ int choose_factor(Grid grid, PassContext& context) {
 void merge(Grid grid, int factor) {
   Builder builder(grid.node);
   const auto rows = static_cast<int32_t>(grid.group_size(1)->bits / factor);
-  builder.grid({grid.group_count(0), grid.group_count(1), grid.group_count(2)}, {grid.group_size(0), builder.i32(rows), grid.group_size(2)},
+  builder.grid({grid.group_count(0), grid.group_count(1), grid.group_count(2)},
+               {grid.group_size(0), builder.i32(rows), grid.group_size(2)},
                [&](const Values& group, const Values& local) {
                  Jam jam(builder, factor);
                  for (size_t axis = 0; axis < 3; ++axis) {
                    jam.map_all(grid.group_id(axis), group[axis]);
                    jam.map_all(grid.local_id(axis), local[axis]);
                  }
-                 for (int copy = 0; copy < factor; ++copy) jam.map(copy, grid.local_id(1), builder.add(local[1], copy * rows));
+                 for (int copy = 0; copy < factor; ++copy)
+                   jam.map(copy, grid.local_id(1), builder.add(local[1], copy * rows));
                  jam.emit_body(grid.body());
                });
   grid.node->erase();
