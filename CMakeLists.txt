@@ -12,6 +12,8 @@ foreach(folder classfile ir frontend backends vm/taskgraph vm/bridge vm/api vm/j
   endif()
 endforeach()
 
+include(cmake/Packaging.cmake)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

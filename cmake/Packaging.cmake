@@ -2,6 +2,11 @@
 set(binaries tornado tornado-test tornado-devices landspout)
 install(TARGETS ${binaries} RUNTIME_DEPENDENCY_SET libraries RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 set_target_properties(${binaries} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN")
+install(TARGETS jvm RUNTIME_DEPENDENCY_SET libraries LIBRARY DESTINATION lib/jvm)
+set_target_properties(jvm PROPERTIES INSTALL_RPATH "$ORIGIN/..")
+
+# CPU kernels look SLEEF up by name. As a declared dependency it is packaged, and found, like the others.
+target_link_options(landspout PRIVATE LINKER:--push-state,--no-as-needed,-lsleef,--pop-state)
 
 # Libraries travel with us, except those that every Linux system has.
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib

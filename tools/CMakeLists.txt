@@ -1,7 +1,8 @@
 add_subdirectory(bench)
 add_subdirectory(modules)
+add_subdirectory(tornado-devices)
 add_subdirectory(tornado-test)
 
 # What a user needs to run programs, without the tests.
 add_custom_target(product)
-add_dependencies(product tornado)
+add_dependencies(product tornado tornado-devices jvm)
