@@ -57,7 +57,7 @@ struct MemberRef {
 };
 
 struct MethodHandleRef {
-  ReferenceKind kind{};
+  ReferenceKind kind = ReferenceKind::GetField;
   uint16_t member_index = 0;
 };
 

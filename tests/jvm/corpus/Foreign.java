@@ -53,6 +53,19 @@ public final class Foreign {
         }
     }
 
+    public static void upcallOnThreadThatThenEnds() throws Throwable {
+        try (Arena arena = Arena.ofShared()) {
+            var body = FunctionDescriptor.of(JAVA_LONG, JAVA_LONG);
+            MethodHandle negate = MethodHandles.lookup().findStatic(Math.class, "negateExact", body.toMethodType());
+            MemorySegment word = arena.allocate(JAVA_LONG);
+            function("pthread_create", FunctionDescriptor.of(JAVA_INT, ADDRESS, ADDRESS, ADDRESS, JAVA_LONG))
+                    .invoke(word, MemorySegment.NULL, LINKER.upcallStub(negate, body, arena), 5L);
+            function("pthread_join", FunctionDescriptor.of(JAVA_INT, JAVA_LONG, ADDRESS)).invoke(word.get(JAVA_LONG, 0), word);
+            System.gc();
+            Out.show(word.get(JAVA_LONG, 0));
+        }
+    }
+
     public static void upcalls() throws Throwable {
         try (Arena arena = Arena.ofConfined()) {
             var type = FunctionDescriptor.of(JAVA_INT, ADDRESS.withTargetLayout(JAVA_INT), ADDRESS.withTargetLayout(JAVA_INT));

@@ -43,7 +43,7 @@ class CSignature {
   std::vector<ffi_type*> argument_types_;
   std::array<ffi_type*, 3> result_fields_{&ffi_type_uint64, &ffi_type_uint64, nullptr};
   ffi_type result_type_{0, 0, FFI_TYPE_STRUCT, result_fields_.data()};
-  ffi_cif interface_{};
+  ffi_cif interface_{.abi = FFI_DEFAULT_ABI};
 };
 
 }  // namespace landspout::jvm

@@ -18,19 +18,11 @@ namespace {
 
 constinit KnownField<Object*> handle_type{"java/lang/invoke/MethodHandle", "type"};
 
-/// A thread of C's own stays attached until it ends.
-struct Attachment {
-  Thread* thread = attach_current_thread(nullptr, nullptr, /*is_daemon=*/true);
-  ~Attachment() {
-    if (Thread::current_or_null()) detach_current_thread();
-  }
-};
-
 Thread& attached_thread() {
-  if (Thread* thread = Thread::current_or_null()) return *thread;
-  thread_local const Attachment attachment;
-  if (!Thread::current_or_null()) fatal("cannot attach a thread for an upcall");
-  return Thread::current();
+  Thread* thread = Thread::current_or_null();
+  if (!thread) thread = attach_current_thread(nullptr, nullptr, /*is_daemon=*/true);
+  if (!thread) fatal("cannot attach a thread for an upcall");
+  return *thread;
 }
 
 class Upcall {

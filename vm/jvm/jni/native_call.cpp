@@ -23,7 +23,7 @@ void* java_library;
 struct NativeSignature {
   std::vector<BasicType> parameters;
   std::vector<ffi_type*> c_types;
-  ffi_cif interface{};
+  ffi_cif interface{.abi = FFI_DEFAULT_ABI};
 };
 
 std::string mangle(std::string_view name) {

@@ -68,7 +68,7 @@ int64_t offset_by_name(Object*, Class& klass, Object* name) {
   return field->offset;
 }
 
-const Class& expect_array(const Class& klass) {
+Class& expect_array(Class& klass) {
   if (!klass.is_array()) raise("java/lang/IllegalArgumentException", "not an array class");
   return klass;
 }

@@ -43,7 +43,7 @@ class Explainer {
 
   std::string explain(uint32_t bci) {
     const Instruction instruction = decode(bci);
-    const std::string action = describe_action(instruction);
+    std::string action = describe_action(instruction);
     if (action.empty()) return action;
     trace_origins();
     const int32_t source = operand_source(bci, 0);

@@ -84,6 +84,22 @@ void* run_thread(void* argument) {
   return nullptr;
 }
 
+/// The collector would signal a thread that has ended while attached. Libraries may use JNI in the destructors of their
+/// own keys, so this one waits for the second round of those.
+void detach_when_thread_ends() {
+  static pthread_key_t key;
+  static char first_round;
+  static std::once_flag created;
+  std::call_once(created, pthread_key_create, &key, [](void* round) {
+    if (round == &first_round) {
+      pthread_setspecific(key, &key);
+    } else if (Thread::current_or_null()) {
+      detach_current_thread();
+    }
+  });
+  pthread_setspecific(key, &first_round);
+}
+
 bool start_native_thread(Thread& thread) {
   const int64_t requested = stack_size(holder(thread.object));
   pthread_attr_t attributes;
@@ -112,6 +128,7 @@ void create_main_thread() {
 }
 
 Thread* attach_current_thread(const char* name, Object* group, bool is_daemon) {
+  detach_when_thread_ends();
   register_thread_with_heap();
   if (Thread* thread = Thread::create()) {
     thread->enter();

@@ -33,7 +33,8 @@ void set_default_stack_size(size_t bytes);
 /// Creates the thread groups, and the Thread object of the calling thread.
 void create_main_thread();
 
-/// Makes the calling native thread a Java thread. `name` and `group` may be null. Returns null on failure.
+/// Makes the calling native thread a Java thread, until it detaches or ends.
+/// `name` and `group` may be null. Returns null on failure.
 Thread* attach_current_thread(const char* name, Object* group, bool is_daemon);
 
 /// Reports any uncaught exception, and ends the calling thread as far as Java can tell.
