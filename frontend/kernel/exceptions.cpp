@@ -80,11 +80,13 @@ const Class* made_exception(Context& context, const BasicBlock* block) {
 }  // namespace
 
 bool has_handlers(const Context& context) {
-  return std::ranges::any_of(context.walker.state.frames, [](const Frame& frame) { return !handlers_of(frame).empty(); });
+  return std::ranges::any_of(context.walker.state.frames,
+                             [](const Frame& frame) { return !handlers_of(frame).empty(); });
 }
 
 Slot new_exception(Context& context, const Class& type, ir::Reason reason) {
-  return context.new_object(type, context.origins.add({context.walker.site(), reason}, {context.builder.position, reason}));
+  return context.new_object(type,
+                            context.origins.add({context.walker.site(), reason}, {context.builder.position, reason}));
 }
 
 bool raise(Context& context, const Check& check) {
@@ -119,6 +121,7 @@ void throw_exception(Context& context) {
 }
 
 void walk_throwing(Context& context, const BasicBlock& block, const std::function<void()>& walk) {
+  context.walker.move_to(context.walker.frame().plan->steps[block.first_step]);
   const Class* type = has_handlers(context) ? nullptr : made_exception(context, &block);
   const int outer_depth = context.throwing_depth++;
   try {
@@ -126,7 +129,6 @@ void walk_throwing(Context& context, const BasicBlock& block, const std::functio
   } catch (const ir::Unsupported&) {
     context.throwing_depth = outer_depth;
     if (type == nullptr || context.walker.is_exhausted()) throw;
-    context.walker.move_to(context.walker.frame().plan->steps[block.first_step]);
     add_guard(context, {context.builder.boolean(false), ir::Reason::Throw, type->name});
   }
   context.throwing_depth = outer_depth;

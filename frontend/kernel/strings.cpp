@@ -141,8 +141,9 @@ void concatenate(Context& context, const classfile::DynamicRef& site, const clas
   constexpr char kConstant = 2;
   Walker& walker = context.walker;
   const std::vector<std::string_view> types = classfile::parse_method_descriptor(site.descriptor).parameters;
-  const std::string recipe = bootstrap.arguments.empty() ? std::string(types.size(), kArgument)
-                                                         : std::string(walker.pool().string_value(bootstrap.arguments[0]));
+  const std::string recipe = bootstrap.arguments.empty()
+                                 ? std::string(types.size(), kArgument)
+                                 : std::string(walker.pool().string_value(bootstrap.arguments[0]));
   split_arguments(walker, types.size(), [&] {
     Joiner joiner(context);
     size_t arguments = 0;
@@ -170,7 +171,8 @@ void add_string_intrinsics(Intrinsics& table) {
   table["java/lang/StringBuilder.<init>()"] = table["java/lang/StringBuilder.<init>(I)"] = do_nothing;
   table["java/lang/StringBuilder.toString"] = finish_builder;
   table["java/lang/String.length"] = table["java/lang/String.charAt"] = read_constant;
-  table["java/lang/Throwable.<init>"] = initialize_throwable;
+  // Error's own constructors only add a flight-recorder event.
+  table["java/lang/Throwable.<init>"] = table["java/lang/Error.<init>"] = initialize_throwable;
 }
 
 }  // namespace landspout::frontend
