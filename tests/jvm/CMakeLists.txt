@@ -29,6 +29,9 @@ add_comparison(missing_main_class -Xmixed ${corpus} NoSuchClass)
 add_test(NAME jvm.javac COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_javac.sh ${java} ${our_vm}
                                 ${CMAKE_CURRENT_SOURCE_DIR}/corpus/Bytecodes.java ${CMAKE_CURRENT_SOURCE_DIR}/corpus/Out.java)
 
+add_test(NAME jvm.offloaded_calls COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_offloaded.sh $<TARGET_FILE:tornado>
+                                          ${jvm_corpus_JAR})
+
 function(add_refusal name message)
   add_test(NAME jvm.refuses_${name} COMMAND ${java} ${our_vm} ${ARGN} ${corpus} Endings return)
   set_tests_properties(jvm.refuses_${name} PROPERTIES PASS_REGULAR_EXPRESSION ${message})

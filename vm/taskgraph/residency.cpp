@@ -9,6 +9,7 @@ namespace {
 struct Declared {
   std::vector<LeafRef> leaves;
   std::unordered_map<const Leaf*, TransferRules> rules;
+  std::optional<TransferRules> for_all;  ///< From declarations without an object, which an offloaded call makes.
 };
 
 void apply(const Declaration& declaration, TransferRules& rules) {
@@ -28,6 +29,10 @@ void apply(const Declaration& declaration, TransferRules& rules) {
 Declared find_declared(Heap& heap, const Definition& definition) {
   Declared declared;
   for (const Declaration& declaration : definition.declarations) {
+    if (!declaration.object) {
+      apply(declaration, declared.for_all ? *declared.for_all : declared.for_all.emplace());
+      continue;
+    }
     for (const LeafRef& leaf : reachable_leaves(heap, {&declaration.object, 1}, Collections::Enter)) {
       const auto [entry, is_new] = declared.rules.try_emplace(leaf.get());
       if (is_new) declared.leaves.push_back(leaf);
@@ -44,6 +49,7 @@ void Residency::rebuild(Heap& heap, const Definition& definition, std::span<Boun
   Residency earlier = std::exchange(*this, {});
   const auto use = [&](const LeafRef& leaf, bool is_static) -> const TransferRules& {
     TransferRules& rules = take_over(leaf, earlier).rules;
+    if (declared.for_all) rules = *declared.for_all;
     if (const auto found = declared.rules.find(leaf.get()); found != declared.rules.end()) rules = found->second;
     if (is_atomic(*leaf) || (is_static && !rules.upload && !rules.is_persisted)) rules.upload = Mode::EveryExecution;
     return rules;

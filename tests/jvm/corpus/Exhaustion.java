@@ -10,6 +10,10 @@ public final class Exhaustion {
     private record Link(Link next, long[] payload) {}
 
     public static void main(String[] args) {
+        for (int i = 0; i < 3; i++) {
+            byte[] overHalfTheHeap = new byte[26 * MEGABYTE];
+            Out.show(overHalfTheHeap.length);
+        }
         List<SoftReference<byte[]>> cache = new ArrayList<>();
         for (int i = 0; i < 200; i++) {
             cache.add(new SoftReference<>(new byte[MEGABYTE]));

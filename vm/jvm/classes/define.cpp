@@ -14,6 +14,7 @@
 #include "vm/jvm/interpreter/interpreter.h"
 #include "vm/jvm/jni/native_call.h"
 #include "vm/jvm/natives/builtins.h"
+#include "vm/jvm/offload/offload.h"
 #include "vm/jvm/runtime/exceptions.h"
 
 namespace landspout::jvm {
@@ -173,6 +174,7 @@ Class& define_class(const ClassDefinition& definition) {
   for (size_t i = 0; i < klass->methods.size(); ++i) create_method(*klass, klass->file.methods[i], klass->methods[i]);
   inherit(*klass);
   bind_builtins(*klass);
+  watch_parallel_methods(*klass);
 
   Class& created = *klass.release();
   create_mirror(created, definition.protection_domain, definition.class_data);

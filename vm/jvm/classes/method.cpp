@@ -31,8 +31,9 @@ bool Method::is_final() const {
 }
 
 void Method::set_code(Entry code) {
-  body.store(code, std::memory_order_release);
-  entry.store(is(classfile::kSynchronized) ? call_synchronized : code, std::memory_order_release);
+  // An entry that is not the body is a wrapper around it, and stays.
+  Entry unwrapped = body.exchange(code);
+  entry.compare_exchange_strong(unwrapped, is(classfile::kSynchronized) ? call_synchronized : code);
 }
 
 std::string describe_method(const Class& owner, std::string_view name, std::string_view descriptor) {

@@ -9,6 +9,7 @@
 #include <mutex>
 
 #include "vm/jvm/heap/references.h"
+#include "vm/jvm/interpreter/dead_slots.h"
 #include "vm/jvm/runtime/exceptions.h"
 
 namespace landspout::jvm {
@@ -48,11 +49,29 @@ Object* try_allocate(const Class& klass, size_t bytes) {
   return static_cast<Object*>(memory ? std::memset(memory, 0, bytes) : nullptr);
 }
 
+/// The collector's own frames would lie over what finished calls left here, and it would take that for roots.
+[[gnu::noinline]] void wipe_dead_stack() {
+  std::array<char, kStackReserve / 4> area;
+  explicit_bzero(area.data(), area.size());
+}
+
+/// Objects never move, so an array may fit under the limit and yet in no gap. The heap then grows beyond the limit; the
+/// gaps have been given back to the system.
+void make_room_if_fragmented(size_t bytes) {
+  constexpr size_t kSlack = size_t{1} << 20;
+  const HeapUsage usage = heap_usage();
+  if (bytes <= kMaxSmallObject || usage.total_bytes - usage.free_bytes + bytes + kSlack > settings.max_bytes) return;
+  GC_set_max_heap_size(std::max(settings.max_bytes, usage.total_bytes + GC_get_unmapped_bytes() + bytes + kSlack));
+}
+
 Object* allocate(Class& klass, size_t bytes) {
   Object* object = try_allocate(klass, bytes);
   for (const bool clear_soft : {false, true}) {
     if (object || bytes > settings.max_bytes) break;
+    forget_dead_slots(Thread::current());
+    wipe_dead_stack();
     with_soft_references_cleared(clear_soft, GC_gcollect_and_unmap);
+    make_room_if_fragmented(bytes);
     object = try_allocate(klass, bytes);
   }
   if (!object) raise_out_of_memory();
@@ -65,12 +84,6 @@ Object* fill_dimensions(Class& array_class, std::span<const int32_t> lengths) {
   if (lengths.size() == 1) return array;
   for (Object*& row : elements<Object*>(array)) row = fill_dimensions(*array_class.component, lengths.subspan(1));
   return array;
-}
-
-/// The collector's own frames would lie over what finished calls left here, and it would take that for roots.
-[[gnu::noinline]] void wipe_dead_stack() {
-  std::array<char, kStackReserve / 4> area;
-  explicit_bzero(area.data(), area.size());
 }
 
 void check_length(int32_t length) {

@@ -1,7 +1,5 @@
 #include "vm/jvm/interpreter/interpreter.h"
 
-#include <algorithm>
-
 #include <utility>
 
 #include "vm/jvm/interpreter/handlers.h"
@@ -110,19 +108,6 @@ BranchProfile branch_profile(const Method& method, uint32_t bci) {
     profile.has_jumped |= step.outcomes[1] != 0;
   }
   return profile;
-}
-
-void forget_dead_operands(Thread& thread) {
-  for (Frame* frame = thread.top_frame; frame; frame = frame->caller) {
-    if (!frame->method || !frame->bci) continue;
-    const auto* step = reinterpret_cast<const Step*>(frame->bci);
-    auto* slots = reinterpret_cast<Slot*>(frame + 1);
-    if (!classfile::is_between(instruction_of(step, slots).opcode, Opcode::Invokevirtual, Opcode::Invokeinterface))
-      continue;
-    const size_t slot_count = (frame->method->translation.load()->frame_bytes - sizeof(Frame)) / sizeof(Slot);
-    const bool has_appendix = static_cast<const CallSite*>(step->pointer)->appendix != nullptr;
-    std::fill(slots + step->a + step->b + has_appendix, slots + slot_count, 0);
-  }
 }
 
 }  // namespace landspout::jvm

@@ -42,7 +42,4 @@ struct BranchProfile {
 /// For a conditional branch. Any thread may ask.
 BranchProfile branch_profile(const Method& method, uint32_t bci);
 
-/// Clears what popped operands have left in the thread's frames, which would keep their objects alive.
-void forget_dead_operands(Thread& thread);
-
 }  // namespace landspout::jvm

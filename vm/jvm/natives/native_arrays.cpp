@@ -56,7 +56,7 @@ void bind_pair(Class& klass, Layout* layout, const std::string& type_name, const
 }  // namespace
 
 void bind_native_array_intrinsics(Class& klass) {
-  if (klass.name != "uk/ac/manchester/tornado/api/types/arrays/TornadoNativeArray") return;
+  if (klass.name != kNativeArrayClass) return;
   const Layout found{klass.find_field("size", "I"), klass.find_field("address", "J"),
                      klass.find_field("segment", "Ljava/lang/foreign/MemorySegment;")};
   if (!found.size || !found.address || !found.segment) return;

@@ -5,6 +5,8 @@
 
 namespace landspout::jvm {
 
+constexpr std::string_view kNativeArrayClass = "uk/ac/manchester/tornado/api/types/arrays/TornadoNativeArray";
+
 /// Does nothing unless the class is the API's TornadoNativeArray.
 void bind_native_array_intrinsics(Class& klass);
 

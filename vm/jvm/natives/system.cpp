@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "vm/jvm/boot/options.h"
-#include "vm/jvm/interpreter/interpreter.h"
+#include "vm/jvm/interpreter/dead_slots.h"
 #include "vm/jvm/jni/buffers.h"
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/boxing.h"

@@ -1,0 +1,68 @@
+import java.util.Arrays;
+import uk.ac.manchester.tornado.api.annotations.Parallel;
+import uk.ac.manchester.tornado.api.annotations.Reduce;
+import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
+
+/** Plain calls of methods with parallel loops. With --offload-calls they must give what they give on HotSpot. */
+public class PlainCalls {
+    private static final int LARGE = 300_000;
+    private static final int[] TABLE = new int[LARGE];
+    private final int[] own = new int[LARGE];
+
+    private static void scale(FloatArray in, float[] out, float factor, long offset) {
+        for (@Parallel int i = 0; i < out.length; i++) {
+            out[i] += in.get(i) * factor + offset;
+        }
+    }
+
+    private static void tiny(int[] values) {
+        for (@Parallel int i = 0; i < values.length; i++) {
+            values[i] = i;
+        }
+    }
+
+    private static void sum(int[] values, @Reduce int[] total) {
+        for (@Parallel int i = 0; i < values.length; i++) {
+            total[0] += values[i];
+        }
+    }
+
+    void fill(int step) {
+        for (@Parallel int i = 0; i < own.length; i++) {
+            own[i] = i * step;
+            TABLE[i] += step;
+        }
+    }
+
+    private static void describe(int[] values, String[] last) {
+        for (@Parallel int i = 0; i < values.length; i++) {
+            last[0] = values[i] == 3 ? Integer.toHexString(i) : last[0];
+        }
+    }
+
+    public static void main(String[] args) {
+        FloatArray in = new FloatArray(LARGE);
+        in.init(1.5f);
+        float[] out = new float[LARGE];
+        int[] total = {7};
+        int[] few = new int[4];
+        String[] last = {""};
+        PlainCalls subclass = new PlainCalls() {
+            @Override
+            void fill(int step) {
+                super.fill(step + 1);
+            }
+        };
+        for (int round = 1; round <= 2; round++) {
+            scale(in, out, round, -1);
+            new PlainCalls().fill(round);
+            subclass.fill(round);
+            sum(TABLE, total);
+            describe(subclass.own, last);
+            Out.show(Arrays.hashCode(out), Arrays.hashCode(TABLE), Arrays.hashCode(subclass.own), total, last);
+        }
+        tiny(few);
+        Out.show(few);
+        Out.thrown(() -> scale(in, new float[LARGE + 1], 1, 0));
+    }
+}
