@@ -1,6 +1,5 @@
 import java.awt.image.BufferedImage;
 import java.io.File;
-import java.util.Arrays;
 import javax.imageio.ImageIO;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
@@ -80,6 +79,6 @@ public final class ImageFilter {
         BufferedImage result = new BufferedImage(width, height, BufferedImage.TYPE_INT_RGB);
         result.setRGB(0, 0, width, height, sketch, 0, width);
         ImageIO.write(result, "png", new File(args[1]));
-        System.out.println("Wrote " + args[1] + "; checksum " + Arrays.hashCode(sketch));
+        System.out.println("Wrote " + args[1]);
     }
 }

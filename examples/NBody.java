@@ -59,7 +59,7 @@ public final class NBody {
         System.out.println("Wrote nbody.png; the first star is at " + positions.get(0).getX() + ", " + positions.get(0).getY());
     }
 
-    private static void placeGalaxies(VectorFloat2 positions, VectorFloat2 velocities, int stars) {
+    static void placeGalaxies(VectorFloat2 positions, VectorFloat2 velocities, int stars) {
         SplittableRandom random = new SplittableRandom(1);
         for (int i = 0; i < stars; i++) {
             float side = i % 2 == 0 ? 1 : -1;

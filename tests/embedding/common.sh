@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Sourced by each test: an empty folder to work in, and helpers.
+set -euo pipefail
+examples=$(cd "$(dirname "$0")/../../examples" && pwd)
+work=$(mktemp -d)
+trap 'jobs -p | xargs -r kill; wait; rm -rf "$work"' EXIT
+cd "$work"
+PATH=$JAVA_HOME/bin:$PATH
+
+build_example() {
+  cp -r "$examples/$1/pom.xml" "$examples/$1/src" .
+  mvn --quiet --batch-mode package
+}
+
+# usage: expect EXPECTED ACTUAL
+expect() {
+  [ "$1" = "$2" ] || { echo "expected '$1', got '$2'" >&2; exit 1; }
+}
+
+# usage: await PATTERN FILE, where the last background job writes FILE
+await() {
+  timeout 300 grep -m1 -E "$1" < <(tail -n +1 -F --pid=$! "$2" 2>/dev/null) || { cat "$2" >&2; exit 1; }
+}

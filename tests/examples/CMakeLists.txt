@@ -1,0 +1,14 @@
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.java *.java)
+set(jar ${CMAKE_CURRENT_BINARY_DIR}/examples.jar)
+landspout_compile_jar(example_tests ${jar} SOURCES ${sources} DEPENDS ${sources} ${LANDSPOUT_API_JAR}
+                      FLAGS -Xlint:-path -cp ${LANDSPOUT_API_JAR}:${LANDSPOUT_TEST_JARS}/junit.jar)
+add_dependencies(example_tests tornado_api)
+add_test(NAME examples COMMAND tornado-test --verbose -cp ${jar} ExamplesTest)
+
+# Every workload is offloaded and right. The times that it prints are not judged.
+set(bench -Dtornado.recover.bailout=false -Dbench.seconds=0 -cp ${PROJECT_BINARY_DIR}/share/java/tornado-bench.jar)
+add_test(NAME benchmark_results COMMAND tornado ${bench} Bench small)
+
+add_test(NAME benchmark_table COMMAND tornado ${bench} Compare --baselines --peer false small saxpy=1000)
+set_tests_properties(benchmark_table PROPERTIES PASS_REGULAR_EXPRESSION
+                     "\\| saxpy \\| 1000 \\|[0-9. |x]*\\| failed \\|  \\|\n\nAgainst Java, over 1 .*Against Streams")
