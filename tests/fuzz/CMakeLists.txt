@@ -2,7 +2,7 @@ landspout_java_jar(fuzzers FOLDER java)
 
 set(fuzz $<TARGET_FILE:tornado> --device=cpu -cp ${fuzzers_JAR})
 add_test(NAME fuzz_tasks COMMAND ${fuzz} --hotspot fuzz.TaskFuzzer all ${CMAKE_CURRENT_BINARY_DIR}/tasks 0 100)
-# add_test(NAME fuzz_plans COMMAND ${fuzz} fuzz.PlanFuzzer 0 300)
+add_test(NAME fuzz_plans COMMAND ${fuzz} fuzz.PlanFuzzer 0 300)
 
 # The libFuzzer targets are always compiled, and linked in a build that has the instrumentation.
 foreach(parser class_file ir_text)

@@ -9,11 +9,11 @@ namespace landspout::bridge {
 namespace {
 
 // Each primitive type: its descriptor, and its name in JNI's functions.
-#define FOR_EACH_PRIMITIVE(X)                                                                           \
-  X('Z', Boolean, jboolean)                                                                             \
-  X('B', Byte, jbyte)                                                                                   \
-  X('C', Char, jchar) X('S', Short, jshort) X('I', Int, jint) X('J', Long, jlong) X('F', Float, jfloat) \
-      X('D', Double, jdouble)
+#define FOR_EACH_PRIMITIVE(X) \
+  X('Z', Boolean, jboolean)   \
+  X('B', Byte, jbyte)         \
+  X('C', Char, jchar)         \
+  X('S', Short, jshort) X('I', Int, jint) X('J', Long, jlong) X('F', Float, jfloat) X('D', Double, jdouble)
 
 template <class T>
 ir::Bits to_bits(T value) {
@@ -34,6 +34,9 @@ T from_bits(ir::Bits bits) {
     return static_cast<T>(bits);
   }
 }
+
+/// Null if the reference is empty, or weak and dead.
+Local<> hold(const ObjectRef& object) { return Local(object ? jni()->NewLocalRef(raw(object)) : nullptr); }
 
 Local<jintArray> int_array(const std::array<int32_t, 3>& values) {
   Local<jintArray> array(checked(jni()->NewIntArray(3)));
@@ -66,6 +69,8 @@ bool JniHeap::is_same(const ObjectRef& a, const ObjectRef& b) {
 }
 
 ir::Bits JniHeap::read_scalar(const ObjectRef& holder, const frontend::Field& field) {
+  const Local held = hold(holder);
+  if (holder && held.get() == nullptr) return 0;
   jfieldID id = classes_.id_of(field, !holder);
   jclass owner = java_class(*field.owner).get();
   switch (field.descriptor[0]) {
@@ -79,6 +84,8 @@ ir::Bits JniHeap::read_scalar(const ObjectRef& holder, const frontend::Field& fi
 }
 
 void JniHeap::write_scalar(const ObjectRef& holder, const frontend::Field& field, ir::Bits value) {
+  const Local held = hold(holder);
+  if (holder && held.get() == nullptr) return;
   jfieldID id = classes_.id_of(field, !holder);
   jclass owner = java_class(*field.owner).get();
   switch (field.descriptor[0]) {
@@ -91,11 +98,24 @@ void JniHeap::write_scalar(const ObjectRef& holder, const frontend::Field& field
   }
 }
 
+Local<> JniHeap::reference_in(jobject holder, const frontend::Field& field) {
+  jfieldID id = classes_.id_of(field, holder == nullptr);
+  if (holder != nullptr) return Local(jni()->GetObjectField(holder, id));
+  return Local(jni()->GetStaticObjectField(java_class(*field.owner).get(), id));
+}
+
 ObjectRef JniHeap::read_reference(const ObjectRef& holder, const frontend::Field& field) {
-  jfieldID id = classes_.id_of(field, !holder);
-  const Local value(holder ? jni()->GetObjectField(raw(holder), id)
-                           : jni()->GetStaticObjectField(java_class(*field.owner).get(), id));
-  return keep(value.get());
+  return keep(reference_in(raw(holder), field).get());
+}
+
+bool JniHeap::refers_to(const ObjectRef& holder, const frontend::Field* field, int32_t index,
+                        const ObjectRef& expected) {
+  const Local held = hold(holder);
+  if (holder && held.get() == nullptr) return false;
+  const Local now = field != nullptr
+                        ? reference_in(held.get(), *field)
+                        : Local(jni()->GetObjectArrayElement(static_cast<jobjectArray>(held.get()), index));
+  return now.get() != nullptr ? jni()->IsSameObject(now.get(), raw(expected)) != 0 : !expected;
 }
 
 int32_t JniHeap::length_of(const ObjectRef& array) {
@@ -123,12 +143,16 @@ std::optional<taskgraph::ArrayInfo> JniHeap::array_info(const ObjectRef& object)
 }
 
 void JniHeap::read_array(const ObjectRef& array, size_t offset, std::span<std::byte> to) {
-  const HeldElements elements(raw(array));
+  const Local held = hold(array);
+  if (held.get() == nullptr) return;
+  const HeldElements elements(held.get());
   std::memcpy(to.data(), elements.data() + offset, to.size());
 }
 
 void JniHeap::write_array(const ObjectRef& array, size_t offset, std::span<const std::byte> from) {
-  const HeldElements elements(raw(array));
+  const Local held = hold(array);
+  if (held.get() == nullptr) return;
+  const HeldElements elements(held.get());
   std::memcpy(elements.data() + offset, from.data(), from.size());
 }
 

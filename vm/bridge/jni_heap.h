@@ -25,6 +25,8 @@ class JniHeap final : public taskgraph::Heap {
   ObjectRef weaken(const ObjectRef& object) override;
   const std::vector<frontend::Field>& instance_fields(const frontend::Class& type) override;
   void write_scalar(const ObjectRef& holder, const frontend::Field& field, ir::Bits value) override;
+  bool refers_to(const ObjectRef& holder, const frontend::Field* field, int32_t index,
+                 const ObjectRef& expected) override;
   std::optional<taskgraph::ArrayInfo> array_info(const ObjectRef& object) override;
   void read_array(const ObjectRef& array, size_t offset, std::span<std::byte> to) override;
   void write_array(const ObjectRef& array, size_t offset, std::span<const std::byte> from) override;
@@ -35,6 +37,8 @@ class JniHeap final : public taskgraph::Heap {
   void collect_garbage() override;
 
  private:
+  Local<> reference_in(jobject holder, const frontend::Field& field);
+
   ClassTable classes_;
 };
 

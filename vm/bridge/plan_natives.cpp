@@ -61,6 +61,7 @@ void add_task(jlong graph, jstring id, jstring device, jobject code, jobjectArra
   taskgraph::Definition& definition = definition_at(graph);
   taskgraph::Task task{
       .name = definition.name + "." + text(id), .device = definition.default_device, .code = keep_weakly(code)};
+  task.grid = taskgraph::grid_from(runtime().properties(), task.name);
   if (const auto name = from_java(device)) task.device = &runtime().devices.device_named(*name, task.name + ".device");
   for (jsize i = 0; i < jni()->GetArrayLength(arguments); ++i) {
     task.arguments.push_back(keep_weakly(Local(jni()->GetObjectArrayElement(arguments, i)).get()));

@@ -197,10 +197,8 @@ BoundTask bind_external(Heap& heap, const Task& task) {
 
 bool BoundTask::is_current(Heap& heap) const {
   return std::ranges::all_of(watches, [&](const Watch& watch) {
-    if (watch.is_in_rows && !watches_rows) return true;
-    const ObjectRef now = watch.field != nullptr ? heap.read_reference(watch.holder, *watch.field)
-                                                 : heap.element_of(watch.holder, watch.index);
-    return now ? heap.is_same(now, watch.expected) : !watch.expected;
+    return (watch.is_in_rows && !watches_rows) ||
+           heap.refers_to(watch.holder, watch.field, watch.index, watch.expected);
   });
 }
 

@@ -25,6 +25,7 @@ struct Task {
   ObjectRef code;
   std::vector<ObjectRef> arguments;
   std::optional<External> external;
+  Grid grid;  ///< From properties, for when the plan gives it none.
 };
 
 struct Declaration {

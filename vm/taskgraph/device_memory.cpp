@@ -11,27 +11,19 @@ namespace {
 using backends::DeviceError;
 
 constexpr std::string_view kCapKey = "tornado.device.memory";
-constexpr uint64_t kLeastGrowthBetweenCollections = 256 << 20;
+
 /// A dropped plan is freed by another thread, soon after the collection that finds it.
 constexpr std::chrono::milliseconds kCleanerDelay{50};
 
 }  // namespace
 
-DeviceMemory::DeviceMemory(Heap& heap, backends::Device& device) : heap_(heap), device_(device), pool_(device) {
+DeviceMemory::DeviceMemory(Heap& heap, backends::Device& device)
+    : heap_(heap), device_(device), pool_(device), used_(heap) {
   if (const auto cap = heap.property(kCapKey)) cap_ = parse_size(*cap, 1024, kCapKey);
 }
 
-/// The collector does not feel device memory, so it is called whenever that has doubled.
-void DeviceMemory::collect_if_due(size_t bytes) {
-  const uint64_t used = used_;
-  const uint64_t least = std::min<uint64_t>(least_used_, used);
-  const bool is_due = used - least > std::max(least, kLeastGrowthBetweenCollections);
-  least_used_ = is_due ? used + bytes : least;
-  if (is_due) heap_.collect_garbage();
-}
-
 backends::MemoryPool::Block DeviceMemory::try_allocate(size_t bytes) {
-  if (cap_ && used_ + bytes > *cap_) return nullptr;
+  if (cap_ && used_.bytes() + bytes > *cap_) return nullptr;
   try {
     return pool_.allocate(bytes);
   } catch (const DeviceError& error) {
@@ -46,23 +38,23 @@ backends::MemoryPool::Block DeviceMemory::allocate(size_t bytes) {
                       fmt::format("a buffer of {} bytes exceeds the largest allocation of {}, {} bytes", bytes,
                                   device_.info().name, device_.info().max_allocation_bytes));
   }
-  collect_if_due(bytes);
+  used_.relieve_if_due();
   backends::MemoryPool::Block block = try_allocate(bytes);
   if (!block) {
     heap_.collect_garbage();
     std::this_thread::sleep_for(kCleanerDelay);
-    if (cap_ && used_ + bytes > *cap_) {
+    if (cap_ && used_.bytes() + bytes > *cap_) {
       throw api_error("TornadoOutOfMemoryException", "{} more bytes on {}, beside the {} in use, exceed {}={}", bytes,
-                      device_.info().name, used_.load(), kCapKey, heap_.property(kCapKey).value_or(""));
+                      device_.info().name, used_.bytes(), kCapKey, heap_.property(kCapKey).value_or(""));
     }
     block = pool_.allocate(bytes);
   }
-  used_ += bytes;
+  used_.add(static_cast<int64_t>(bytes));
   return block;
 }
 
 Allocation::~Allocation() {
-  if (block_) owner_.used_ -= bytes_;
+  if (block_) owner_.used_.add(-static_cast<int64_t>(bytes_));
 }
 
 backends::Slice Allocation::slice(size_t offset) {

@@ -1,9 +1,7 @@
 // Device memory for plans' data: pooled, capped by `tornado.device.memory`, and reclaimed from dropped plans.
 #pragma once
-#include <atomic>
-
 #include "backends/memory_pool.h"
-#include "vm/taskgraph/heap.h"
+#include "vm/taskgraph/pressure.h"
 
 namespace landspout::taskgraph {
 
@@ -21,14 +19,12 @@ class DeviceMemory {
   friend class Allocation;
   backends::MemoryPool::Block allocate(size_t bytes);
   backends::MemoryPool::Block try_allocate(size_t bytes);
-  void collect_if_due(size_t bytes);
 
   Heap& heap_;
   backends::Device& device_;
   backends::MemoryPool pool_;
   std::optional<uint64_t> cap_;
-  std::atomic<uint64_t> used_ = 0;
-  std::atomic<uint64_t> least_used_ = 0;  // Since the last collection.
+  Pressure used_;
 };
 
 /// Memory that is taken from the device only when first needed.

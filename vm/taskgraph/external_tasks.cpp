@@ -138,9 +138,7 @@ class PrebuiltLaunch {
 
   void add_launch() {
     if (!step_.file_kernel || step_.file_group_size != shape_.local) load();
-    std::array<int32_t, 3> counts{};
-    for (int d = 0; d < 3; ++d)
-      counts[d] = static_cast<int32_t>((int64_t{shape_.global[d]} + shape_.local[d] - 1) / shape_.local[d]);
+    const std::array<int32_t, 3> counts = shape_.group_counts();
     if (std::ranges::min(counts) == 0) return;
     if (state_.settings->prints_threads) report_launch(state_, step_, counts, signature_.group_size);
     lane().add([kernel = step_.file_kernel, counts, arguments = arguments_](Channel& channel) {

@@ -1,9 +1,11 @@
 #include "vm/taskgraph/graph.h"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "vm/taskgraph/bailout.h"
+#include "vm/taskgraph/chunks.h"
 #include "vm/taskgraph/errors.h"
 #include "vm/taskgraph/interpreter.h"
 #include "vm/taskgraph/linker.h"
@@ -13,9 +15,24 @@ namespace {
 
 using backends::DeviceError;
 
+constexpr int64_t kBytesPerTask = 16 << 10;
+constexpr int64_t kBytesOfChannels = 2 << 20;
+
 bool is_changeable(const BoundTask& task) {
   return !task.obstacles.empty() || !task.watches.empty() ||
          std::ranges::count(task.operands, Operand::Kind::Field, &Operand::kind) > 0;
+}
+
+/// A GPU's context takes longer to create than a graph to compile, so the first graph does both at once.
+std::future<void> open_meanwhile(ChannelPool& channels, Device& device) {
+  static std::atomic_flag is_opened;
+  if (!device.info().is_gpu || is_opened.test_and_set()) return {};
+  // If this fails, so will the first real use, which reports it.
+  return std::async(std::launch::async, [&channels, &device] {
+    std::unique_ptr<Channel> channel = channels.borrow(device);
+    channel->queue();
+    channels.give_back(std::move(channel));
+  });
 }
 
 /// Keeps a task that runs as Java from executing or freeing its own graph.
@@ -34,7 +51,13 @@ class Running {
 }  // namespace
 
 Graph::Graph(Runtime& runtime, Definition definition)
-    : state_{.runtime = runtime, .definition = std::move(definition)}, lanes_(runtime.channels) {}
+    : state_{.runtime = runtime, .definition = std::move(definition)}, lanes_(runtime.channels) {
+  runtime.host_memory.relieve_if_due();
+}
+
+void Graph::weigh(int64_t bytes) {
+  if (bytes != weight_) state_.runtime.host_memory.add(bytes - std::exchange(weight_, bytes));
+}
 
 Device& Graph::wanted_device(const Settings& settings, size_t task) const {
   if (settings.checks_races) return cpu_device();
@@ -74,13 +97,16 @@ void Graph::note_changed_scalars() {
 }
 
 void Graph::follow_grids(std::span<const Grid> grids) {
-  state_.grids.resize(state_.definition.tasks.size());
-  const bool are_equal = grids.empty() ? !has_grids_ : std::ranges::equal(grids, state_.grids);
-  if (are_equal) return;
+  const std::vector<Task>& tasks = state_.definition.tasks;
+  if (grids.empty() && !has_grids_ && state_.grids.size() == tasks.size()) return;
   has_grids_ = !grids.empty();
-  std::ranges::fill(state_.grids, Grid());
-  std::ranges::copy(grids, state_.grids.begin());
-  note_changed_scalars();
+  state_.grids.resize(tasks.size());
+  for (size_t task = 0; task < tasks.size(); ++task) {
+    const Grid& grid = has_grids_ && grids[task].dimensions > 0 ? grids[task] : tasks[task].grid;
+    if (grid == state_.grids[task]) continue;
+    if ((std::exchange(state_.grids[task], grid).dimensions == 0) != (grid.dimensions == 0)) drop_schedule();
+    note_changed_scalars();
+  }
 }
 
 void Graph::follow_heap() {
@@ -135,6 +161,8 @@ void Graph::prepare(const Request& request) {
   const bool is_new = !schedule_ || request.settings != state_.settings;
   const Clock::time_point start = is_new ? Clock::now() : Clock::time_point();
   apply_settings(request.settings);
+  const std::future<void> opening =
+      is_new ? open_meanwhile(state_.runtime.channels, wanted_device(*request.settings, 0)) : std::future<void>();
   follow_grids(request.grids);
   follow_heap();
   if (schedule_ && !follow_producers(request.producers)) return;
@@ -165,6 +193,9 @@ void Graph::execute(const Request& request) {
     profile.tasks.clear();
     prepare(request);
   } while (!try_run());
+  // Many plans run only once, and are never closed.
+  if (!has_run_) lanes_.release();
+  weigh((std::ssize(state_.tasks) + 1) * kBytesPerTask + (has_run_ ? kBytesOfChannels : 0));
   has_run_ = true;
   if (profiles) {
     profile.totals.merge(profile.compiling);
@@ -182,6 +213,12 @@ bool Graph::try_run() {
   try {
     if (!repetition_) {
       check_memory_limit();
+      lanes_.clear();
+      if (state_.settings->batch_bytes > 0) {
+        has_started = true;
+        if (run_in_batches(state_, *schedule_, lanes_)) return true;
+        has_started = false;
+      }
       allocate(*schedule_);
     }
     has_started = true;
@@ -269,17 +306,18 @@ void Graph::run_anew() {
   };
   if (!is_current) {
     drop_schedule();
-  } else if (lanes_.is_repeatable() && !is_observed(state_) && is_plain(before) && is_plain(after)) {
+  } else if (has_run_ && lanes_.is_repeatable() && !is_observed(state_) && is_plain(before) && is_plain(after)) {
     repetition_ = {std::move(before), std::move(after)};
   }
 }
 
 bool Graph::download(const Piece& piece, Lanes& lanes) {
   const Entry* entry = state_.data.find(*piece.leaf);
-  if (entry == nullptr || !entry->buffer->is_modified()) return false;
+  if (entry == nullptr || !entry->buffer->has_contents()) return false;
+  if (piece.leaf->field() && !entry->buffer->is_modified()) return false;
   const Copy* copy = entry->buffer->valid_copy();
   if (copy != nullptr && copy->allocation->is_adopted()) {
-    state_.may_write_in_place = false;
+    state_.may_adopt = false;
     drop_schedule();
   }
   entry->buffer->download(piece, lanes);
@@ -327,6 +365,7 @@ void Graph::free_memory() {
   state_.tasks.clear();
   state_.settings.reset();
   changeable_tasks_.clear();
+  weigh(kBytesPerTask);
   has_run_ = false;
 }
 

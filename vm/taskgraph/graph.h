@@ -18,6 +18,7 @@ struct Request {
 class Graph {
  public:
   Graph(Runtime& runtime, Definition definition);
+  ~Graph() { weigh(0); }
 
   std::recursive_mutex& mutex() { return mutex_; }
   /// May be added to until the first request.
@@ -30,7 +31,7 @@ class Graph {
   void prepare(const Request& request);
   void execute(const Request& request);
 
-  /// Returns false, and does nothing, for a leaf that no task has written.
+  /// Returns false, and does nothing, if the graph has no contents of its own for the leaf.
   bool download(const Piece& piece, Lanes& lanes);
   /// Makes `to` another name for `source` or, at an offset in bytes, a copy of a part of it.
   void map(const LeafRef& to, const std::shared_ptr<Buffer>& source, size_t offset);
@@ -53,6 +54,7 @@ class Graph {
   void drop_schedule();
   void note_changed_scalars();
   void check_memory_limit() const;
+  void weigh(int64_t bytes);
   bool try_run();
   bool try_repeat();
   void run_anew();
@@ -67,6 +69,7 @@ class Graph {
   std::optional<Repetition> repetition_;
   std::vector<size_t> changeable_tasks_;  // Those that rely on something that the program may change.
   std::vector<Entry*> consumed_;
+  int64_t weight_ = 0;
   bool has_grids_ = false;
   bool has_run_ = false;
   bool is_running_ = false;

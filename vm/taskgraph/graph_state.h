@@ -26,8 +26,8 @@ struct GraphState {
 
   Residency data;
   Profile profile;
-  /// Cleared once the program does something that could tell outputs in the host's memory from copies.
-  bool may_write_in_place = true;
+  /// Cleared once the program does something that could tell the host's own memory from a copy.
+  bool may_adopt = true;
 };
 
 }  // namespace landspout::taskgraph

@@ -31,6 +31,12 @@ void pick_local_size(Shape& shape, const ir::DeviceTraits& device, bool needs_wh
 
 }  // namespace
 
+std::array<int32_t, 3> Shape::group_counts() const {
+  std::array<int32_t, 3> counts{};
+  for (int d = 0; d < 3; ++d) counts[d] = static_cast<int32_t>((int64_t{global[d]} + local[d] - 1) / local[d]);
+  return counts;
+}
+
 bool local_size_fits(const Grid& grid, const ir::DeviceTraits& device) {
   int64_t items = 1;
   for (int d = 0; d < std::min<int64_t>(grid.dimensions, 3); ++d) {

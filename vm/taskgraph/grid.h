@@ -22,6 +22,8 @@ struct Shape {
   std::array<int32_t, 3> global = {1, 1, 1};
   std::array<int32_t, 3> local = {1, 1, 1};
   std::array<int32_t, 3> offset{};
+
+  std::array<int32_t, 3> group_counts() const;
 };
 
 bool local_size_fits(const Grid& grid, const ir::DeviceTraits& device);

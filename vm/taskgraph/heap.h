@@ -24,11 +24,16 @@ enum class Stream : uint8_t { Out, Error };
 class Heap : public frontend::Host {
  public:
   virtual int32_t identity_hash(const ObjectRef& object) = 0;
-  /// A reference that does not keep the object alive, to be used only while something else does.
+  /// A reference that does not keep the object alive. Once that has died, it may only be compared, or have its
+  /// scalars and elements read and written, which does nothing.
   virtual ObjectRef weaken(const ObjectRef& object) = 0;
   /// Those that the class itself declares.
   virtual const std::vector<frontend::Field>& instance_fields(const frontend::Class& type) = 0;
   virtual void write_scalar(const ObjectRef& holder, const frontend::Field& field, ir::Bits value) = 0;
+
+  /// Whether the holder's field, or without one its element `index`, is `expected`. Allocates nothing.
+  virtual bool refers_to(const ObjectRef& holder, const frontend::Field* field, int32_t index,
+                         const ObjectRef& expected) = 0;
 
   virtual std::optional<ArrayInfo> array_info(const ObjectRef& object) = 0;
   /// For arrays without an address. Offsets are in bytes.

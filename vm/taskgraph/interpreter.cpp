@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/evaluator.h"
+#include "vm/taskgraph/chunks.h"
 #include "vm/taskgraph/launch.h"
 #include "vm/taskgraph/reports.h"
 
@@ -147,6 +148,8 @@ bool interpret(GraphState& state, Schedule& schedule, Lanes& lanes) {
   try {
     if (is_observed(state)) {
       interpreter.observe(schedule.bytecode);
+    } else if (add_overlapped(state, schedule, lanes)) {
+      lanes.run();
     } else {
       for (const Instruction& instruction : schedule.bytecode) interpreter.perform(instruction);
     }

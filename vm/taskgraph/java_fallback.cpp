@@ -1,7 +1,6 @@
 #include "vm/taskgraph/java_fallback.h"
 
 #include <algorithm>
-#include <set>
 
 #include "vm/taskgraph/errors.h"
 #include "vm/taskgraph/schedule.h"
@@ -12,20 +11,30 @@ namespace {
 /// A leaf that holds the plan's contents for now.
 struct Loan {
   Entry* entry = nullptr;
-  bool is_named = false;                        ///< The task is known to reach it.
+  bool counts_as_written = false;               ///< Even if its contents stay the same.
   std::optional<std::vector<std::byte>> hosts;  ///< The host's contents, if they differ.
 };
 
+/// Without a sketch to tell, an argument that is declared as an output only is taken to be one.
+bool is_output(const BoundTask& task, size_t parameter, const Entry& entry) {
+  if (!task.code) return entry.rules.is_downloaded && !entry.rules.upload;
+  const ir::Value& buffer = *task.code->sketch().module.entry().parameters()[parameter];
+  const auto writes = [](ir::Use use) { return use.node->op != ir::Op::Load; };
+  return buffer.type == ir::Type::Buffer && task.operands[parameter].kind != Operand::Kind::Starts &&
+         std::ranges::any_of(buffer.uses, writes);
+}
+
 /// Without a sketch, the task may reach any of the graph's data through captures and statics.
 std::vector<Loan> loans_for(GraphState& state, const BoundTask& task) {
-  std::set<const Leaf*> named;
-  for (const Operand& operand : task.operands) {
-    for (const LeafRef& leaf : operand.leaves) named.insert(leaf.get());
+  std::unordered_map<const Entry*, bool> outputs;
+  for (size_t i = 0; i < task.operands.size(); ++i) {
+    for (const LeafRef& leaf : task.operands[i].leaves) {
+      if (const Entry* entry = leaf ? state.data.find(*leaf) : nullptr) outputs[entry] |= is_output(task, i, *entry);
+    }
   }
   std::vector<Loan> loans;
   for (const auto& entry : state.data.entries()) {
-    const bool is_named = named.contains(entry->leaf.get());
-    if (is_named || !task.code) loans.push_back({entry.get(), is_named});
+    if (!task.code || outputs.contains(entry.get())) loans.push_back({entry.get(), outputs[entry.get()]});
   }
   return loans;
 }
@@ -52,9 +61,7 @@ void take_back(const Loan& loan, Lanes& lanes) {
   leaf.read(0, std::span(after).first(leaf.bytes()));
   const bool has_changed = after != before;
   if (loan.hosts || has_changed) leaf.write(0, std::span(loan.hosts ? *loan.hosts : before).first(leaf.bytes()));
-  // An output may have been written with the values that it had.
-  const bool may_be_written = loan.is_named && loan.entry->rules.is_downloaded && !buffer.is_modified();
-  if (has_changed || may_be_written) buffer.assign(std::move(after), true);
+  if (has_changed || (loan.counts_as_written && !buffer.is_modified())) buffer.assign(std::move(after), true);
 }
 
 bool captures_kernel_context(Heap& heap, const ObjectRef& code) {

@@ -125,6 +125,7 @@ void Lanes::clear() {
   for (Lane& lane : lanes_) lane.clear();
   is_repeatable_ = true;
   has_side_effects_ = false;
+  has_downloaded_ = false;
 }
 
 void Lanes::run() {
@@ -134,6 +135,7 @@ void Lanes::run() {
 }
 
 void Lanes::repeat() {
+  has_downloaded_ = false;
   for (Lane& lane : lanes_) lane.record();
   run_sealed();
 }
@@ -155,13 +157,13 @@ void Lanes::run_sealed() {
     for (Lane& lane : lanes_) lane.channel_->finish();
     for (Lane& lane : lanes_) lane.throw_if_failed();
     for (Lane& lane : lanes_) {
-      has_side_effects_ |= !lane.downloads_.empty();
+      has_downloaded_ |= !lane.downloads_.empty();
       lane.downloads_.run_on_host();
     }
   } catch (...) {
     is_repeatable_ = false;
     for (Lane& lane : lanes_) {
-      has_side_effects_ |= lane.downloads_.writes_host_early();
+      has_downloaded_ |= lane.downloads_.writes_host_early();
       lane.abandon();
     }
     throw;

@@ -84,7 +84,7 @@ class Lanes {
   bool is_repeatable() const { return is_repeatable_; }
   void forbid_repeating() { is_repeatable_ = false; }
   /// Whether a download or Java code may have changed the host since clear().
-  bool has_side_effects() const { return has_side_effects_; }
+  bool has_side_effects() const { return has_side_effects_ || has_downloaded_; }
   void note_side_effect() { has_side_effects_ = true; }
   /// Gives each device its own host thread.
   void set_concurrent(bool is_concurrent) { is_concurrent_ = is_concurrent; }
@@ -99,6 +99,7 @@ class Lanes {
   bool is_repeatable_ = true;
   bool is_concurrent_ = false;
   bool has_side_effects_ = false;
+  bool has_downloaded_ = false;
 };
 
 }  // namespace landspout::taskgraph

@@ -67,14 +67,15 @@ LeafRef Leaf::intern(Heap& heap, const ObjectRef& object, const std::optional<fr
     if (known.field_ != field || !heap.is_same(known.object_, object)) continue;
     if (LeafRef alive = known.weak_from_this().lock()) return alive;
   }
-  LeafRef leaf(new Leaf(heap, field && object ? heap.weaken(object) : object, field, info, hash));
+  LeafRef leaf(new Leaf(heap, object && info.address == nullptr ? heap.weaken(object) : object, field, info, hash));
   table().by_hash.emplace(hash, leaf.get());
   return leaf;
 }
 
 std::string Leaf::describe() const {
-  const std::string type = classfile::dotted_name(field_ ? field_->owner->name : heap_.class_of(object_).name);
-  return fmt::format("{}@{:x}{}", type, static_cast<uint32_t>(hash_), field_ ? "." + field_->name : "");
+  if (field_) return fmt::format("{}.{}", classfile::dotted_name(field_->owner->name), field_->name);
+  constexpr std::string_view kElements[] = {"byte", "short", "char", "int", "long", "float", "double"};
+  return fmt::format("{}[{}]", kElements[static_cast<int>(info_.element)], info_.length);
 }
 
 void Leaf::read(size_t offset, std::span<std::byte> to) const {

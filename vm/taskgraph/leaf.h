@@ -12,7 +12,8 @@ class Leaf;
 using LeafRef = std::shared_ptr<Leaf>;
 
 /// The host's side of an array, or of one primitive field. There is one Leaf for each, so addresses tell identity.
-/// It keeps an array alive, but not a field's holder, which might refer to the plan.
+/// It keeps only memory with an address alive, since a plan that is dropped is freed late, and a holder may refer to
+/// it.
 class Leaf : public std::enable_shared_from_this<Leaf> {
  public:
   /// Null if the object is no array of primitives.
@@ -28,7 +29,7 @@ class Leaf : public std::enable_shared_from_this<Leaf> {
   size_t bytes_with_header() const { return bytes() + (field_ ? 0 : kHeaderBytes); }
   std::byte* address() const { return info_.address; }
   const std::optional<frontend::Field>& field() const { return field_; }
-  /// In the style of Object.toString().
+
   std::string describe() const;
   int32_t hash() const { return hash_; }
 

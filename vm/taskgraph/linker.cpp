@@ -97,10 +97,11 @@ class Linker {
   void adopt_host_memory() {
     const std::vector<Step>& steps = schedule_->steps;
     Device* device = steps.empty() ? nullptr : steps[0].device;
-    if (device == nullptr || state_.settings->plan_has_consumers || has_overlapping_arrays()) return;
+    if (device == nullptr || !state_.may_adopt || state_.settings->batch_bytes > 0 ||
+        state_.settings->plan_has_consumers || has_overlapping_arrays())
+      return;
     if (!std::ranges::all_of(steps, [&](const Step& step) { return step.device == device && step.variant; })) return;
-    const bool may_write =
-        state_.may_write_in_place && std::ranges::all_of(steps, [&](const Step& step) { return is_certain(step); });
+    const bool may_write = std::ranges::all_of(steps, [&](const Step& step) { return is_certain(step); });
     for (const auto& [entry, life] : lives_) {
       if (!may_adopt(*entry, life, may_write)) continue;
       std::unique_ptr<backends::Memory> memory = device->adopt(entry->leaf->address(), entry->leaf->bytes());

@@ -129,7 +129,14 @@ void Plan::download(int graph, const ObjectRef& object, std::optional<std::pair<
   int64_t bytes = 0;
   for (const LeafRef& leaf : reachable_leaves(runtime_.heap, {&object, 1}, Collections::Enter)) {
     const Piece piece{leaf, range ? range->first : 0, range ? range->second : leaf->bytes()};
-    if (std::ranges::any_of(latest_first, [&](Member* member) { return member->graph->download(piece, lanes); })) {
+    const auto has_written = [&](const Member* member) {
+      const Entry* entry = member->graph->data().find(*leaf);
+      return entry != nullptr && entry->buffer->is_modified();
+    };
+    // A graph that wrote it comes before one that only read it.
+    const auto writer = std::ranges::find_if(latest_first, has_written);
+    if (std::any_of(writer != latest_first.end() ? writer : latest_first.begin(), latest_first.end(),
+                    [&](Member* member) { return member->graph->download(piece, lanes); })) {
       bytes += static_cast<int64_t>(range ? piece.bytes : leaf->bytes_with_header());
     }
   }

@@ -75,6 +75,12 @@ void report_compiled(GraphState& state, const Step& step) {
 
 void report_launch(GraphState& state, const Step& step, std::array<int32_t, 3> group_counts,
                    std::array<int, 3> group_size) {
+  if (step.code && step.code->sketch().uses_grid) {
+    // The program chose these groups, however the device runs them.
+    const Shape shape = shape_of(state, step.first_task, step.device->traits(), step.code->sketch().uses_groups);
+    group_counts = shape.group_counts();
+    group_size = shape.local;
+  }
   std::vector<int64_t> global;
   for (int d = 0; d < 3; ++d) global.push_back(int64_t{group_counts[d]} * group_size[d]);
   while (global.size() > 1 && global.back() == 1) global.pop_back();

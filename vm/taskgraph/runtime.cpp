@@ -8,7 +8,11 @@ constexpr size_t kMostTextsRemembered = 1 << 16;
 }  // namespace
 
 Runtime::Runtime(Heap& java_heap, std::filesystem::path kernel_folder)
-    : heap(java_heap), devices(properties()), code(std::move(kernel_folder)), trace(properties()) {}
+    : heap(java_heap),
+      devices(properties()),
+      code(std::move(kernel_folder)),
+      trace(properties()),
+      host_memory(java_heap) {}
 
 Properties Runtime::properties() const {
   return [&source = heap](std::string_view key) { return source.property(key); };

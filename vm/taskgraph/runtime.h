@@ -25,6 +25,7 @@ class Runtime {
   CodeCache code;
   ChannelPool channels;
   Trace trace;
+  Pressure host_memory;  ///< Roughly what the graphs hold.
 
  private:
   std::mutex mutex_;

@@ -5,6 +5,9 @@
 
 #include <fmt/ranges.h>
 
+#include "backends/large_stack.h"
+#include "vm/taskgraph/bailout.h"
+
 namespace landspout::taskgraph {
 namespace {
 
@@ -21,24 +24,29 @@ void set_grid_sizes(GraphState& state, Step& step) {
   }
 }
 
-/// Grids are often padded to whole groups, so one raises a bound only as far as the arrays that held it reach.
-int64_t bound_under_grid(const BoundTask& task, int64_t bound, int64_t threads) {
-  for (const Operand& operand : task.operands) {
-    if (operand.kind != Operand::Kind::Storage || operand.leaves.empty()) continue;
-    if (operand.leaves[0]->length() >= bound) threads = std::min<int64_t>(threads, operand.leaves[0]->length());
+bool cannot_throw(const GraphState& state, const Step& step, const ir::Arguments& arguments) {
+  ir::Options options = state.settings->options;
+  options.unchecked = false;
+  std::shared_ptr<Variant> variant = step.code->find(*step.device, options, arguments);
+  if (!variant) {
+    backends::run_on_large_stacks(1, [&](size_t /*job*/) {
+      obstacles_of([&] { variant = step.code->specialize(*step.device, options, arguments); });
+    });
   }
-  return std::clamp<int64_t>(threads, 0, INT32_MAX);
+  return variant && !variant->can_throw;
 }
 
-void replace_bounds(GraphState& state, size_t task, std::span<ir::Bits> scalars) {
-  const Grid& grid = state.grids[task];
-  const std::vector<int>& bounds = state.tasks[task].code->sketch().grid_bounds;
+/// Grids are often padded, so one raises a bound only where that provably stays within the arrays.
+void replace_bounds(GraphState& state, Step& step) {
+  const Grid& grid = state.grids[step.first_task];
+  const std::vector<int>& bounds = step.code->sketch().grid_bounds;
   for (int d = 0; d < std::min<int64_t>({grid.dimensions, std::ssize(bounds), 3}); ++d) {
-    ir::Bits& bound = scalars[bounds[d]];
-    const int64_t replacement = bound_under_grid(state.tasks[task], bound, grid.global[d]);
-    if (std::exchange(bound, replacement) == replacement) continue;
+    ir::Bits& bound = step.arguments.scalars[bounds[d]];
+    const ir::Bits own = std::exchange(bound, std::clamp<int64_t>(grid.global[d], 0, INT32_MAX));
+    if (bound > own && !cannot_throw(state, step, step.arguments)) bound = own;
+    if (bound == own) continue;
     state.runtime.print_once(fmt::format("warning: task {}: its WorkerGrid replaces the bound of a @Parallel loop\n",
-                                         state.definition.tasks[task].name));
+                                         state.definition.tasks[step.first_task].name));
   }
 }
 
@@ -79,10 +87,10 @@ void set_scalars(GraphState& state, Step& step) {
   scalars.resize(step.operands.size());
   for (size_t i = 0; i < scalars.size(); ++i) scalars[i] = step.operands[i]->value;
   if (!step.code) return;
-  if (step.code->sketch().uses_grid) set_grid_sizes(state, step);
-  for (size_t task = step.first_task, first = 0; task < step.first_task + step.task_count; ++task) {
-    if (!step.code->sketch().uses_grid) replace_bounds(state, task, std::span(scalars).subspan(first));
-    first += state.tasks[task].operands.size();
+  if (step.code->sketch().uses_grid) {
+    set_grid_sizes(state, step);
+  } else {
+    replace_bounds(state, step);
   }
 }
 

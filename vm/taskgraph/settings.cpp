@@ -70,6 +70,27 @@ void Settings::set(std::string_view key, std::string_view value) {
   }
 }
 
+Grid grid_from(const Properties& properties, const std::string& task) {
+  const auto read = [&](const std::string& key, std::array<int64_t, 3>& sizes) {
+    const std::optional<std::string> value = properties(key);
+    if (!value) return 0;
+    sizes = {1, 1, 1};
+    std::istringstream list(*value);
+    int count = 0;
+    for (std::string item; std::getline(list, item, ','); ++count) {
+      const std::optional<int> size = parse_int(item);
+      if (!size || count == 3)
+        throw api_error("TornadoRuntimeException", "{} must be one to three numbers, not \"{}\"", key, *value);
+      sizes[count] = *size;
+    }
+    return count;
+  };
+  Grid grid;
+  grid.dimensions = read(task + ".global.workgroup.size", grid.global);
+  if (grid.dimensions > 0) read(task + ".local.workgroup.size", grid.local);
+  return grid;
+}
+
 std::string normalized(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
   text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));

@@ -7,6 +7,7 @@
 
 #include "backends/device.h"
 #include "ir/program.h"
+#include "vm/taskgraph/grid.h"
 
 namespace landspout::taskgraph {
 
@@ -47,6 +48,9 @@ struct Settings {
   /// Takes a property's key, or "batch", "memoryLimit" or "policy". Throws JavaError for a malformed value.
   void set(std::string_view key, std::string_view value);
 };
+
+/// The grid that `<task>.global.workgroup.size` and `<task>.local.workgroup.size` give, if any.
+Grid grid_from(const Properties& properties, const std::string& task);
 
 /// Without the spaces around it, and with ASCII letters in lower case.
 std::string normalized(std::string_view text);

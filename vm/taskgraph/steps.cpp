@@ -166,7 +166,10 @@ class Compiler {
     return has_failed;
   }
 
+  /// A step takes only its first task's grid, so it fuses no task whose bounds a grid could change.
   bool is_fusable(const Step& step) const {
+    if (step.code && state_.grids[step.first_task].dimensions > 0 && !step.code->sketch().grid_bounds.empty())
+      return false;
     return step.variant && step.variant->program.is_fusable && !step.code->sketch().uses_grid &&
            !reads_written_fields(state_, step);
   }
@@ -184,7 +187,7 @@ class Compiler {
   }
 
   std::vector<Step> fuse(std::vector<Step> single) {
-    if (!may_fuse_ || needs_single_tasks(*state_.settings)) return single;
+    if (!may_fuse_ || state_.settings->batch_bytes > 0 || needs_single_tasks(*state_.settings)) return single;
     std::vector<Step> runs;
     for (size_t task = 0; task < single.size(); task += runs.back().task_count) {
       const size_t count = fusable_run(std::span(single).subspan(task));

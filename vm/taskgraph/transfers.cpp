@@ -37,7 +37,8 @@ void Transfers::choose_routes(size_t& staged_bytes, bool may_enqueue_direct) {
     if (run.is_direct) {
       Leaf& leaf = *run.pieces[0].leaf;
       run.host = leaf.address() + run.pieces[0].offset;
-      run.route = leaf.pin_for(channel_.device()) && may_enqueue_direct ? Route::Pinned : Route::Direct;
+      const bool is_pinned = run.bytes == leaf.bytes() && leaf.pin_for(channel_.device());
+      run.route = is_pinned && may_enqueue_direct ? Route::Pinned : Route::Direct;
     } else if (std::byte* mapped = run.on_device.memory->host_address()) {
       run.host = mapped + run.on_device.offset;
       run.route = Route::Mapped;

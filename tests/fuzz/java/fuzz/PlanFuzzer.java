@@ -109,7 +109,7 @@ public final class PlanFuzzer {
             Step step = new Step(code < 0 ? ON_HOST : TASKS.get(code), random.nextInt(ARRAYS), random.nextInt(ARRAYS));
             graph.task("t" + model.steps.size(), step.code, actual[step.from], actual[step.to], knob);
             model.steps.add(step);
-            model.used[step.from] = model.used[step.to] = model.written[step.to] = true;
+            model.used[step.from] = model.used[step.to] = true;
             story.append("\n  g%d: task %d from %d to %d".formatted(models.size(), code, step.from, step.to));
         }
         for (int a = 0; a < ARRAYS; a++) {
@@ -139,21 +139,30 @@ public final class PlanFuzzer {
         story.append("\n  g%d: array %d upload %d consumed %b download %b".formatted(models.size(), a, model.uploads[a], model.consumed[a], model.downloads[a]));
     }
 
+    private Model ownerOf(Model model, int a) {
+        return model.consumed[a] ? models.getFirst() : model;
+    }
+
     private IntArray copyIn(Model model, int a) {
-        return (model.consumed[a] ? models.getFirst() : model).copies[a];
+        return ownerOf(model, a).copies[a];
     }
 
     private void execute(Model model) {
         for (int a = 0; a < ARRAYS; a++) {
             if (model.used[a] && !model.consumed[a] && (model.copies[a] == null || model.uploads[a] == EVERY_EXECUTION)) {
                 model.copies[a] = copy(expected[a]);
+                model.written[a] = false;
             }
         }
         for (Step step : model.steps) {
             step.code.apply(copyIn(model, step.from), copyIn(model, step.to), knob);
+            ownerOf(model, step.to).written[step.to] = true;
+            if (step.code == ON_HOST && model.downloads[step.from] && model.uploads[step.from] == UNDECLARED) {
+                ownerOf(model, step.from).written[step.from] = true; // Plain Java is taken to write its pure outputs.
+            }
         }
         for (int a = 0; a < ARRAYS; a++) {
-            if (model.downloads[a] && model.written[a]) {
+            if (model.downloads[a] && ownerOf(model, a).written[a]) {
                 expected[a] = copy(copyIn(model, a));
             }
         }

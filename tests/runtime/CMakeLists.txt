@@ -1,0 +1,10 @@
+landspout_gtest(runtime_tests taskgraph)
+
+landspout_java_jar(plan_checks)
+foreach(device cpu opencl)
+  add_test(NAME runtime_plans_${device} COMMAND tornado --device=${device} -cp ${plan_checks_JAR} plans.Checks)
+  set_tests_properties(runtime_plans_${device} PROPERTIES SKIP_REGULAR_EXPRESSION "There is no ${device} device"
+                       ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}")
+endforeach()
+add_test(NAME runtime_dropped_plans
+         COMMAND tornado --device=cpu --hotspot -Xmx64m -Dtornado.device.memory=64MB -cp ${plan_checks_JAR} plans.DroppedPlans)

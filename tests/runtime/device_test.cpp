@@ -1,0 +1,164 @@
+// What the runtime asks of a GPU, and what it does when the driver fails.
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "ir/text.h"
+#include "tests/runtime/fake_gpu.h"
+#include "tests/runtime/fake_heap.h"
+#include "vm/taskgraph/errors.h"
+#include "vm/taskgraph/plan.h"
+
+namespace {
+thread_local int allocations_made = 0;
+}
+
+void* operator new(size_t bytes) {
+  ++allocations_made;
+  return std::malloc(bytes);
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace landspout::taskgraph {
+namespace {
+
+using frontend::Binding;
+using testing::HasSubstr;
+
+constexpr std::string_view kIncrement = R"(
+func increment(%values: i32[], %length: i32) {
+  for 0, %length, 1 [loop=annotated] (%i) {
+    %old = load %values, %i
+    %new = add %old, 1
+    store %values, %i, %new
+  }
+})";
+
+constexpr int kLarge = 1'300'003;
+
+class OnAGpu : public testing::Test {
+ protected:
+  /// A plan that increments an array of 0, 1, 2, ... and downloads it.
+  void make_plan(Mode upload, int length, bool has_address = true) {
+    runtime_.code.add_sketch(heap_.task_class, {.module = ir::parse(kIncrement),
+                                                .paths = {{.argument = 1}},
+                                                .bindings = {{Binding::Kind::Storage, 0}, {Binding::Kind::Length, 0}}});
+    const auto code = std::make_shared<FakeObject>();
+    code->type = &heap_.task_class;
+    array_->type = &heap_.array_class;
+    array_->has_address = has_address;
+    array_->elements.resize(length);
+    std::iota(array_->elements.begin(), array_->elements.end(), 0);
+    const Definition definition{"g",
+                                &gpu_,
+                                {{"g.t", &gpu_, code, {array_}}},
+                                {{Declaration::Kind::ToDevice, upload, "", array_},
+                                 {Declaration::Kind::ToHost, Mode::EveryExecution, "", array_}}};
+    plan_.emplace(runtime_, std::vector{std::make_shared<Graph>(runtime_, definition)});
+  }
+
+  void execute(int times = 1) {
+    for (int i = 0; i < times; ++i) plan_->execute(0, {});
+  }
+
+  std::string error_of_execution() {
+    try {
+      execute();
+    } catch (const JavaError& error) {
+      return error.type + ": " + error.what();
+    }
+    return "none";
+  }
+
+  void expect_incremented(int times) {
+    std::vector<int32_t> expected(array_->elements.size());
+    std::iota(expected.begin(), expected.end(), times);
+    EXPECT_TRUE(expected == array_->elements) << "the first is " << array_->elements[0];
+  }
+
+  FakeGpu gpu_;
+  FakeHeap heap_;
+  Runtime runtime_{heap_, ""};
+  std::shared_ptr<FakeObject> array_ = std::make_shared<FakeObject>();
+  std::optional<Plan> plan_;
+};
+
+TEST_F(OnAGpu, RepeatedExecutionReplaysOneRecordingAndAllocatesNothing) {
+  make_plan(Mode::EveryExecution, 100);
+  execute(3);
+  const int earlier = allocations_made;
+  execute(50);
+  EXPECT_EQ(allocations_made, earlier);
+  EXPECT_EQ(gpu_.recordings, 1);
+  EXPECT_EQ(gpu_.replays, 51);
+  expect_incremented(53);
+}
+
+TEST_F(OnAGpu, LargeArrayIsPinnedOnceAndOverlapped) {
+  make_plan(Mode::EveryExecution, kLarge);
+  execute(4);
+  EXPECT_EQ(gpu_.pins, 1);
+  EXPECT_EQ(gpu_.launching_queues.size(), Channel::kQueues);
+  expect_incremented(4);
+}
+
+TEST_F(OnAGpu, LargeMovableArrayPassesThroughTheBounceBlocks) {
+  make_plan(Mode::EveryExecution, kLarge, false);
+  execute(4);
+  expect_incremented(4);
+}
+
+TEST_F(OnAGpu, FreedMemoryIsReused) {
+  make_plan(Mode::FirstExecution, 100);
+  execute();
+  plan_->free_memory();
+  execute();
+  EXPECT_EQ(gpu_.allocations, 1);
+  expect_incremented(2);
+}
+
+class WithAFault : public OnAGpu, public testing::WithParamInterface<FakeGpu::Kind> {};
+
+TEST_P(WithAFault, FirstExecutionMovesToTheCpu) {
+  make_plan(Mode::FirstExecution, 100);
+  gpu_.fault = GetParam();
+  execute(2);
+  expect_incremented(2);
+  EXPECT_THAT(heap_.printed, HasSubstr("warning: task g.t runs on the CPU, not on Fake GPU"));
+  EXPECT_THAT(heap_.printed, HasSubstr("the driver says no"));
+}
+
+TEST_P(WithAFault, WithoutRecoveryItIsAnExceptionAndTheHostIsWhole) {
+  make_plan(Mode::FirstExecution, 100);
+  plan_->configure(0, "tornado.recover.bailout", "False");
+  gpu_.fault = GetParam();
+  EXPECT_THAT(error_of_execution(), HasSubstr("the driver says no"));
+  expect_incremented(0);
+  gpu_.fault.reset();
+  execute();
+  expect_incremented(1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, WithAFault,
+                         testing::Values(FakeGpu::Kind::OutOfMemory, FakeGpu::Kind::Compile, FakeGpu::Kind::Launch,
+                                         FakeGpu::Kind::Lost));
+
+TEST_F(OnAGpu, LosingTheDeviceCostsNothingIfTheHostHasTheData) {
+  make_plan(Mode::EveryExecution, 100);
+  execute(4);
+  gpu_.fault = FakeGpu::Kind::Lost;
+  execute();
+  expect_incremented(5);
+}
+
+TEST_F(OnAGpu, LosingDataThatOnlyTheDeviceHadIsAnException) {
+  make_plan(Mode::FirstExecution, 100);
+  execute(4);
+  gpu_.fault = FakeGpu::Kind::Lost;
+  EXPECT_THAT(error_of_execution(), HasSubstr("TornadoFailureException: Graph g failed, and has dropped its data"));
+  expect_incremented(4);
+}
+
+}  // namespace
+}  // namespace landspout::taskgraph

@@ -1,0 +1,95 @@
+package plans;
+
+import static plans.Checks.contains;
+import static plans.Checks.equal;
+import static plans.Checks.errorsOf;
+import static plans.Checks.fails;
+import static plans.Checks.planOf;
+import static plans.Checks.recovering;
+import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
+
+import java.util.stream.IntStream;
+import uk.ac.manchester.tornado.api.GridScheduler;
+import uk.ac.manchester.tornado.api.KernelContext;
+import uk.ac.manchester.tornado.api.TaskGraph;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.WorkerGrid;
+import uk.ac.manchester.tornado.api.WorkerGrid1D;
+import uk.ac.manchester.tornado.api.annotations.Parallel;
+import uk.ac.manchester.tornado.api.exceptions.TornadoBailoutRuntimeException;
+import uk.ac.manchester.tornado.api.types.arrays.IntArray;
+
+/** Tasks that can only run as plain Java. */
+public final class FallbackChecks {
+    private FallbackChecks() {}
+
+    /** Doubles a number in a way that no kernel can. */
+    private static int twice(int number) {
+        return Integer.parseInt(new StringBuilder().append(2 * number).toString());
+    }
+
+    static void doubleAll(IntArray values) {
+        for (@Parallel int i = 0; i < values.getSize(); i++) {
+            values.set(i, twice(values.get(i)));
+        }
+    }
+
+    public static void javaWorksOnThePlansData() {
+        IntArray values = new IntArray(3);
+        TaskGraph graph = new TaskGraph("mixed").task("a", Tasks.INCREMENT, values).task("b", FallbackChecks::doubleAll, values)
+                .task("c", Tasks.INCREMENT, values).persistOnDevice(values);
+        TornadoExecutionPlan plan = recovering(graph);
+        contains(errorsOf(plan::execute), "warning: task mixed.b runs sequentially on the host", "FallbackChecks.twice(",
+                "FallbackChecks.doubleAll(", "tornado.recover.bailout=false");
+        equal("", errorsOf(plan::execute));
+        equal(0, values);
+        plan.getPlanResult(1).transferToHost(values);
+        equal(9, values);
+        contains(fails(TornadoBailoutRuntimeException.class, planOf(graph)::execute).getMessage(), "mixed.b");
+    }
+
+    static void clear(int[] flag) {
+        flag[0] = twice(0);
+    }
+
+    public static void outputIsDownloadedThoughUnchanged() {
+        int[] flag = {0};
+        TornadoExecutionPlan plan = recovering(new TaskGraph("g").task("t", FallbackChecks::clear, flag).transferToHost(EVERY_EXECUTION, flag));
+        errorsOf(plan::execute);
+        flag[0] = 1;
+        plan.execute();
+        equal(0, flag[0]);
+    }
+
+    static void writeThenThrow(int[] values) {
+        values[0] = 1;
+        values[twice(1)] = 1;
+    }
+
+    public static void exceptionLeavesTheHostsDataAlone() {
+        int[] values = new int[2];
+        TornadoExecutionPlan plan = recovering(new TaskGraph("g").task("t", FallbackChecks::writeThenThrow, values)
+                .transferToHost(EVERY_EXECUTION, values));
+        errorsOf(() -> fails(ArrayIndexOutOfBoundsException.class, plan::execute));
+        equal(new int[2], values);
+    }
+
+    static void reverseGroups(KernelContext context, int[] out, float[] sums) {
+        int[] shared = context.allocateIntLocalArray(32);
+        shared[context.localIdx] = twice(context.globalIdx);
+        context.localBarrier();
+        out[context.globalIdx] = shared[31 - context.localIdx];
+        sums[context.groupIdx] = context.simdSum(context.globalIdx);
+    }
+
+    public static void groupsSurvive() {
+        int[] out = new int[64];
+        float[] sums = new float[2];
+        WorkerGrid grid = new WorkerGrid1D(64);
+        grid.setLocalWork(32, 1, 1);
+        errorsOf(recovering(new TaskGraph("g").task("t", FallbackChecks::reverseGroups, new KernelContext(), out, sums)
+                .transferToHost(EVERY_EXECUTION, out, sums)).withGridScheduler(new GridScheduler("g.t", grid))::execute);
+        equal(IntStream.range(0, 64).map(i -> 2 * (i ^ 31)).toArray(), out);
+        equal(new float[] {496, 1520}, sums);
+    }
+}

@@ -1,0 +1,119 @@
+package plans;
+
+import static plans.Checks.equal;
+import static plans.Checks.planOf;
+import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
+
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import uk.ac.manchester.tornado.api.TaskGraph;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.TornadoExecutionResult;
+import uk.ac.manchester.tornado.api.annotations.Parallel;
+
+/** Fields, statics and nested arrays, which the program may change between executions. */
+public final class ObjectChecks {
+    private static final int[] TABLE = {1};
+    private static int bias;
+
+    private ObjectChecks() {}
+
+    static final class Sweep {
+        int[] from = {1, 2, 3};
+        int[] to = new int[3];
+        int count = 3;
+        int calls;
+
+        void step() {
+            for (@Parallel int i = 0; i < count; i++) {
+                to[i] = from[i] + TABLE[0] + bias;
+            }
+        }
+
+        void shrink() {
+            calls++;
+            count--;
+        }
+    }
+
+    public static void fieldsAndStaticsAreReadAtEachExecution() {
+        Sweep sweep = new Sweep();
+        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", sweep::step).transferToHost(EVERY_EXECUTION, sweep));
+        plan.withWarmUpIterations(4);
+        equal(new int[] {2, 3, 4}, sweep.to);
+        TABLE[0] = 10;
+        bias = 100;
+        sweep.count = 2;
+        plan.execute();
+        TABLE[0] = 1;
+        bias = 0;
+        equal(new int[] {111, 112, 4}, sweep.to);
+    }
+
+    public static void swappedArraysKeepTheirDeviceContents() {
+        Sweep sweep = new Sweep();
+        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", sweep::step));
+        TornadoExecutionResult result = null;
+        for (int round = 0; round < 6; round++) {
+            result = plan.execute();
+            int[] next = sweep.to;
+            sweep.to = sweep.from;
+            sweep.from = next;
+        }
+        result.transferToHost(sweep.from);
+        equal(new int[] {7, 8, 9}, sweep.from);
+    }
+
+    public static void laterTaskSeesAWrittenField() {
+        Sweep sweep = new Sweep();
+        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("shrink", sweep::shrink).task("step", sweep::step));
+        plan.execute();
+        TornadoExecutionResult result = plan.execute();
+        equal(3, sweep.count);
+        result.transferToHost(sweep);
+        equal(List.of(1, 2), List.of(sweep.count, sweep.calls));
+        equal(new int[] {2, 3, 0}, sweep.to);
+    }
+
+    static void doubleRows(int[][] rows) {
+        for (@Parallel int r = 0; r < rows.length; r++) {
+            for (int c = 0; c < rows[r].length; c++) {
+                rows[r][c] *= 2;
+            }
+        }
+    }
+
+    static void clearFirst(int[] row) {
+        row[0] = 0;
+    }
+
+    public static void rowsMayBeReplacedAndPassedAlone() {
+        int[] middle = {3, 4};
+        int[][] rows = {{1}, middle, {5, 6, 7}};
+        TornadoExecutionPlan plan = planOf(new TaskGraph("g").transferToDevice(EVERY_EXECUTION, (Object[]) rows)
+                .task("all", ObjectChecks::doubleRows, rows).task("one", ObjectChecks::clearFirst, middle)
+                .transferToHost(EVERY_EXECUTION, (Object) rows));
+        plan.withWarmUpIterations(3);
+        equal(new int[][] {{8}, {0, 32}, {40, 48, 56}}, rows);
+        rows[0] = new int[] {1, 1, 1, 1};
+        plan.execute();
+        equal(new int[][] {{2, 2, 2, 2}, {0, 64}, {80, 96, 112}}, rows);
+    }
+
+    static void count(AtomicInteger counter, int times) {
+        for (@Parallel int i = 0; i < times; i++) {
+            counter.incrementAndGet();
+        }
+    }
+
+    public static void atomicTakesTheHostsValue() {
+        AtomicInteger counter = new AtomicInteger();
+        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", ObjectChecks::count, counter, 30)
+                .transferToHost(EVERY_EXECUTION, counter));
+        for (int round = 0; round < 4; round++) {
+            counter.set(round);
+            plan.execute();
+            equal(30 + round, counter.get());
+        }
+    }
+}
