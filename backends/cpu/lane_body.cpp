@@ -2,6 +2,7 @@
 
 #include "backends/cpu/lane_memory.h"
 #include "backends/cpu/row_walk.h"
+#include "ir/walk.h"
 
 namespace landspout::backends::cpu {
 namespace {
@@ -55,6 +56,20 @@ class BodyEmitter {
     for (const Node* node = region.first(); node != region.last(); node = node->next()) emit(*node);
   }
   void emit(const Node& node) {
+    const bool leaves_trace = lanes_.at_edge != nullptr && has_lasting_effect(node);
+    // A loop may come back to its start after a write. Any other node is asked about its contents in turn.
+    if (leaves_trace && ir::is_loop(node.op)) lanes_.at_edge = nullptr;
+    emit_node(node);
+    if (leaves_trace) lanes_.at_edge = nullptr;
+  }
+
+  bool has_lasting_effect(const Node& node) const {
+    const ir::Effects effects = ir::effects_of(node);
+    return effects.opaque ||
+           llvm::any_of(effects.writes, [&](const ir::Value* buffer) { return !divergence_.is_per_lane(buffer); });
+  }
+
+  void emit_node(const Node& node) {
     switch (node.op) {
       case Op::If: return divergence_.diverges(node) ? emit_divergent_if(node) : emit_shared_if(node);
       case Op::Block: return emit_structure(node, [&] { emit_region(node.region()); });

@@ -43,6 +43,7 @@ class LaneAccess {
           index, lanes_.target.has_cheap_masks(),
           [&](Value* first, int stride) { return store_strided(cells, first, stride); },
           [&] { return scatter(cells, index.vector); });
+      if (!is_per_lane_) lanes_.at_edge = nullptr;
     }
   }
 
@@ -91,7 +92,12 @@ class LaneAccess {
                      static_cast<int>(*stride));
     };
     if (index.progression->holds == nullptr) return strided();
-    return choose(builder_, builder_.CreateFreeze(index.progression->holds), strided, irregular);
+    Value* holds = builder_.CreateFreeze(index.progression->holds);
+    if (lanes_.at_edge == nullptr) return choose(builder_, holds, strided, irregular);
+    llvm::BasicBlock* inside = lanes_.lowering.new_block();
+    builder_.CreateCondBr(holds, inside, lanes_.at_edge);
+    builder_.SetInsertPoint(inside);
+    return strided();
   }
 
   Value* reversed(Value* vector) const { return vector != nullptr ? builder_.CreateVectorReverse(vector) : nullptr; }

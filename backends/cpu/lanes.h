@@ -36,6 +36,8 @@ class Lanes {
   const int width;
   /// The lanes that run the current code, or null for all. Code with effects runs only if there is at least one.
   llvm::Value* mask = nullptr;
+  /// If set, nothing has been written yet, and a branch here has other code run these iterations from their start.
+  llvm::BasicBlock* at_edge = nullptr;
 
   llvm::FixedVectorType* vector_of(llvm::Type* scalar) const { return llvm::FixedVectorType::get(scalar, width); }
   llvm::FixedVectorType* mask_type() const { return vector_of(builder.getInt1Ty()); }

@@ -18,6 +18,9 @@ constexpr int kMostVectors = 4;
 constexpr int kLongBody = 80;
 /// Past this many, a second copy without masks takes longer to compile than it saves.
 constexpr int kHugeBody = 600;
+/// In scalar operations, for each lane.
+constexpr int kWorkOfAGather = 12;
+constexpr int kWorkOfAFunction = 40;
 
 /// A value carried around a short loop waits for its own last operation, so several vectors have to take turns.
 int vectors_to_hide_latency(const Node& loop, const Divergence& divergence) {
@@ -29,18 +32,42 @@ int vectors_to_hide_latency(const Node& loop, const Divergence& divergence) {
   return registers <= 2 ? kMostVectors : 2;
 }
 
-int vectors_at_a_time(ir::ForLoop loop, const Divergence& divergence) {
-  if (loop.node->attributes.unroll != 0) return std::bit_floor<unsigned>(loop.node->attributes.unroll);
-  if (divergence.has_row_walks() || size_of(*loop.node) > 4 * kLongBody) return 1;
+std::vector<Node*> innermost_loops(const Node& owner) {
   const auto is_loop = [](const Node* node) { return ir::is_loop(node->op); };
-  const std::vector<Node*> inner_loops = ir::collect_if(*loop.node, is_loop);
-  if (inner_loops.empty()) return vectors_to_hide_latency(*loop.node, divergence);
+  return ir::collect_if(owner,
+                        [&](const Node* node) { return is_loop(node) && ir::collect_if(*node, is_loop).empty(); });
+}
+
+int vectors_at_a_time(ir::ForLoop loop, const Divergence& divergence) {
+  if (loop.node->attributes.unroll != 0)
+    return static_cast<int>(std::bit_floor<unsigned>(loop.node->attributes.unroll));
+  if (divergence.has_row_walks() || size_of(*loop.node) > 4 * kLongBody) return 1;
+  std::vector<Node*> hot_loops = innermost_loops(*loop.node);
+  if (hot_loops.empty()) hot_loops.push_back(loop.node);
   int vectors = kMostVectors;
-  for (const Node* inner : inner_loops) {
-    if (ir::collect_if(*inner, is_loop).empty())
-      vectors = std::min(vectors, vectors_to_hide_latency(*inner, divergence));
-  }
+  for (const Node* hot : hot_loops) vectors = std::min(vectors, vectors_to_hide_latency(*hot, divergence));
   return vectors;
+}
+
+/// Whether each iteration mostly reads a range of its own, as in a sparse product. A scalar loop streams through that
+/// faster than lanes gather it.
+bool is_bound_by_gathers(ir::ForLoop loop) {
+  const ir::Variance variance(*loop.node, {loop.index()});
+  const auto is_light_range = [&](const Node* inner) {
+    if (inner->op != Op::For || variance.of(inner->operand(0)) == 0) return false;
+    const std::optional<ir::Polynomial> start = variance.stride(inner->operand(0), loop.index());
+    if (start && start->as_constant() == 1) return false;
+    // A clamped window starts at neighbouring places too.
+    if (inner->operand(0)->defined_by(Op::Max) != nullptr) return false;
+    const auto gathers = ir::collect_if(
+        *inner, [&](const Node* node) { return node->op == Op::Load && variance.of(node->operand(1)) != 0; });
+    int64_t work = 0;
+    for (const Node* node : inner->region().nodes())
+      work += ir::is_math(node->op) ? kWorkOfAFunction : ir::escapes(*node) ? 1 : 1 + size_of(*node);
+    return work < kWorkOfAGather * std::ssize(gathers);
+  };
+  const std::vector<Node*> hot_loops = innermost_loops(*loop.node);
+  return !hot_loops.empty() && llvm::all_of(hot_loops, is_light_range);
 }
 
 class LoopEmitter {
@@ -62,13 +89,42 @@ class LoopEmitter {
         std::max(narrow, std::min<int>(narrow * vectors_at_a_time(loop_, divergence_), std::bit_floor(most)));
     Value* full = builder_.CreateAnd(trips, builder_.CreateNot(number(wide - 1)));
     if (known == nullptr && size_of(*loop_.node) > kHugeBody) full = number(0);
-    if (full != number(0)) emit_vectors(wide, number(0), full, false);
     const bool has_partial_vector = known == nullptr || known->getZExtValue() % narrow != 0;
-    if (full != trips) emit_vectors(narrow, full, trips, has_partial_vector);
+
+    LlvmValues state = with(results_, number(0));
+    Join resume(lowering_.function(), types_of(state));
+    resume.jump(builder_, state);
+    results_ = resume.enter(builder_);
+    Value* done = results_.pop_back_val();
+    bool meets_edges = false;
+    if (full != number(0)) std::tie(done, meets_edges) = emit_vectors(wide, done, full, Kind::Regular);
+    // After an edge, the general loop takes just the iterations that the regular one has refused.
+    Value* end = meets_edges ? builder_.CreateAdd(done, at_most(builder_.CreateSub(trips, done), wide)) : trips;
+    if (meets_edges || full != trips)
+      emit_vectors(narrow, done, end, has_partial_vector ? Kind::Masked : Kind::General);
+    if (meets_edges) {
+      llvm::BasicBlock* after = lowering_.new_block();
+      resume.add_edge(builder_.GetInsertBlock(), with(results_, end));
+      builder_.CreateCondBr(builder_.CreateICmpEQ(end, trips), after, resume.block());
+      builder_.SetInsertPoint(after);
+    }
     lowering_.bind(loop_.node->results(), results_);
   }
 
  private:
+  enum class Kind : uint8_t {
+    Regular,  ///< Stops before a vector in which a clamped or wrapped index is at its edge.
+    General,
+    Masked,  ///< As General, and the last vector may be partly filled.
+  };
+
+  static LlvmValues with(LlvmValues values, Value* last) {
+    values.push_back(last);
+    return values;
+  }
+  Value* at_most(Value* count, int most) const {
+    return builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, count, number(most));
+  }
   Value* number(int value) const { return llvm::ConstantInt::get(lowering_.type_of(loop_.index()), value); }
 
   /// Unsigned, of the index's type.
@@ -84,7 +140,9 @@ class LoopEmitter {
   Operation combiner(size_t i) const { return {loop_.node->attributes.combiners[i], loop_.carried(i)->type}; }
 
   /// Runs the iterations numbered from `begin` to `end`, and combines what they reduce with the results so far.
-  void emit_vectors(int width, Value* begin, Value* end, bool is_masked) {
+  /// Returns the number at which it stopped, and whether that can be before `end`.
+  std::pair<Value*, bool> emit_vectors(int width, Value* begin, Value* end, Kind kind) {
+    const bool is_masked = kind == Kind::Masked;
     Lanes lanes(lowering_, target_, width);
     LlvmValues state;
     for (size_t i = 0; i < results_.size(); ++i) {
@@ -104,9 +162,9 @@ class LoopEmitter {
     builder_.SetInsertPoint(body);
     Value* left = builder_.CreateSub(end, done);
     if (is_masked) lanes.mask = builder_.CreateICmpULT(lanes.sequence(number(0), number(1)).vector, lanes.splat(left));
+    if (kind == Kind::Regular) lanes.at_edge = after;
     LlvmValues next = emit_body(lanes, done, state);
-    Value* taken =
-        is_masked ? builder_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, left, number(width)) : number(width);
+    Value* taken = is_masked ? at_most(left, width) : number(width);
     next.push_back(builder_.CreateNUWAdd(done, taken));
     hint_unroll(head.jump(builder_, next), 1);
 
@@ -114,6 +172,7 @@ class LoopEmitter {
     for (auto [i, result] : llvm::enumerate(results_)) {
       result = emit_operation(builder_, target_, combiner(i), {result, lanes.reduce(combiner(i), state[i])});
     }
+    return {done, after->getSinglePredecessor() == nullptr};
   }
 
   LlvmValues emit_body(Lanes& lanes, Value* done, LlvmOperands partial_results) {
@@ -136,13 +195,15 @@ class LoopEmitter {
 
 }  // namespace
 
-bool can_vectorize(const Node& node) {
+bool should_vectorize(const Node& node) {
   // Lanes in lockstep cannot wait for each other, as code that takes a lock or polls a flag does.
   const auto is_obstacle = [&](const Node* inner) {
-    const bool may_wait = inner->attributes.ordered || inner->op == Op::CompareAndSwap;
+    const bool may_wait = inner->attributes.ordered || inner->op == Op::CompareAndSwap ||
+                          (inner->op == Op::Atomic && inner->attributes.combiner == Op::Store);
     return may_wait || is_lanes_loop(inner) || (inner->op == Op::Break && !node.contains(inner->target));
   };
-  return is_lanes_loop(&node) && node.region().last()->op == Op::Yield && ir::collect_if(node, is_obstacle).empty();
+  return is_lanes_loop(&node) && node.region().last()->op == Op::Yield && ir::collect_if(node, is_obstacle).empty() &&
+         !is_bound_by_gathers({const_cast<Node*>(&node)});
 }
 
 void emit_lanes_loop(Lowering& lowering, CpuTarget& target, ir::ForLoop loop) {

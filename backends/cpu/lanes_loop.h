@@ -5,8 +5,8 @@
 
 namespace landspout::backends::cpu {
 
-/// Whether the node is a Lanes loop that can be vectorized. Any other runs in order.
-bool can_vectorize(const ir::Node& node);
+/// Whether the node is a Lanes loop that can be vectorized, and gains from it. Any other runs in order.
+bool should_vectorize(const ir::Node& node);
 
 /// Emits a loop over full vectors, several at a time if that hides latency, and a masked one for the rest.
 /// The loop's `unroll`, if set, is the number of vectors at a time.

@@ -23,11 +23,19 @@ Value* bits_of(LlvmBuilder& builder, Value* value) {
 }
 
 /// No vector unit divides integers, but the quotient of two ints is exact after truncating that of their doubles.
-Value* signed_quotient(LlvmBuilder& builder, Value* a, Value* b) {
-  if (!a->getType()->isVectorTy() || width_of(a) != 32 || llvm::isa<llvm::Constant>(b)) return builder.CreateSDiv(a, b);
-  llvm::Type* doubles = a->getType()->getWithNewType(builder.getDoubleTy());
-  return builder.CreateFPToSI(builder.CreateFDiv(builder.CreateSIToFP(a, doubles), builder.CreateSIToFP(b, doubles)),
-                              a->getType());
+Value* divide(LlvmBuilder& builder, bool is_signed, bool wants_remainder, Value* a, Value* b) {
+  using Instruction = llvm::Instruction;
+  if (!a->getType()->isVectorTy() || width_of(a) != 32 || llvm::isa<llvm::Constant>(b)) {
+    if (wants_remainder) return builder.CreateBinOp(is_signed ? Instruction::SRem : Instruction::URem, a, b);
+    return builder.CreateBinOp(is_signed ? Instruction::SDiv : Instruction::UDiv, a, b);
+  }
+  const auto to_double = [&](Value* value) {
+    return builder.CreateCast(is_signed ? Instruction::SIToFP : Instruction::UIToFP, value,
+                              a->getType()->getWithNewType(builder.getDoubleTy()));
+  };
+  Value* quotient = builder.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI,
+                                       builder.CreateFDiv(to_double(a), to_double(b)), a->getType());
+  return wants_remainder ? builder.CreateSub(a, builder.CreateMul(quotient, b)) : quotient;
 }
 
 /// LLVM's division is undefined for a zero divisor and for MIN / -1, so both divide by one instead.
@@ -35,10 +43,9 @@ Value* divide_signed(LlvmBuilder& builder, Op op, Value* a, Value* b) {
   if (!llvm::isa<llvm::Constant>(b)) b = builder.CreateFreeze(b);
   Value* one = integer_like(b, 1);
   Value* divisor = builder.CreateSelect(builder.CreateICmpULE(builder.CreateAdd(b, one), one), one, b);
-  if (op == Op::Rem && !a->getType()->isVectorTy()) return builder.CreateSRem(a, divisor);
-  Value* quotient = signed_quotient(builder, a, divisor);
-  if (op == Op::Rem) return builder.CreateSub(a, builder.CreateMul(quotient, divisor));
-  return builder.CreateSelect(builder.CreateICmpEQ(b, integer_like(b, -1)), builder.CreateNeg(a), quotient);
+  Value* result = divide(builder, true, op == Op::Rem, a, divisor);
+  if (op == Op::Rem) return result;
+  return builder.CreateSelect(builder.CreateICmpEQ(b, integer_like(b, -1)), builder.CreateNeg(a), result);
 }
 
 Value* nonzero(LlvmBuilder& builder, Value* divisor) {
@@ -63,8 +70,8 @@ Value* emit_integer(LlvmBuilder& builder, const Operation& operation, Value* a, 
     case Op::Max: return builder.CreateBinaryIntrinsic(intrinsic::smax, a, b);
     case Op::Div:
     case Op::Rem: return divide_signed(builder, operation.op, a, b);
-    case Op::UDiv: return builder.CreateUDiv(a, nonzero(builder, b));
-    case Op::URem: return builder.CreateURem(a, nonzero(builder, b));
+    case Op::UDiv:
+    case Op::URem: return divide(builder, false, operation.op == Op::URem, a, nonzero(builder, b));
     case Op::UMulHigh: return multiply_high(builder, a, b);
     case Op::And: return builder.CreateAnd(a, b);
     case Op::Or: return builder.CreateOr(a, b);
@@ -182,7 +189,8 @@ llvm::Type* scalar_type(llvm::LLVMContext& context, ir::Type type) {
 
 Value* emit_operation(LlvmBuilder& builder, Target& target, const Operation& operation, LlvmOperands operands) {
   const LlvmBuilder::FastMathFlagGuard restore_flags(builder);
-  if (operation.relaxed) builder.setFastMathFlags(relaxed_flags());
+  if (operation.relaxed && !operands.front()->getType()->isIntOrIntVectorTy())
+    builder.setFastMathFlags(relaxed_flags());
   Value* a = operands.front();
   const auto shaped = [a](llvm::Type* scalar) { return a->getType()->getWithNewType(scalar); };
   llvm::Type* result = shaped(scalar_type(builder.getContext(), operation.result));

@@ -47,5 +47,46 @@ TEST(CpuFiles, KeepTheirMeaning) {
   }
 }
 
+// The evaluator runs work-items in turn, so it is no oracle for these races.
+TEST(CpuGroups, KeepLocalAccessesInStepAsAWarpDoes) {
+  const ir::Module sketch = ir::parse(R"(func sum(%a: i32[]) {
+    grid 1, 1, 1, 32, 1, 1 (%group, %gy, %gz, %item, %y, %z) {
+      %tile: i32[local] = alloc 32
+      %x = load %a, %item
+      store %tile, %item, %x
+      loop ^halving 16 (%step) {
+        %done = eq %step, 0
+        if %done {
+          break ^halving
+        }
+        %is_low = lt %item, %step
+        if %is_low {
+          %other = add %item, %step
+          %own = load %tile, %item
+          %more = load %tile, %other
+          %both = add %own, %more
+          store %tile, %item, %both
+        }
+        %next = shr %step, 1
+        yield %next
+      }
+      barrier
+      %total = load %tile, 0
+      %share = add %total, %item
+      store %tile, %item, %share
+      barrier
+      %mirror = sub 31, %item
+      %seen = load %tile, %mirror
+      %result = add %seen, %item
+      store %a, %item, %result
+    }
+  })");
+  const ir::testing::RunLine run(sketch.entry(), "iota(32)");
+  for (Device* device : cpu_variants()) {
+    const ir::Program program = ir::specialize(sketch, device->traits(), run.arguments, {});
+    EXPECT_EQ(run.observe(program, DeviceMachine(*device)).buffers[0], std::vector<ir::Bits>(32, 496 + 31));
+  }
+}
+
 }  // namespace
 }  // namespace landspout::backends::testing

@@ -10,6 +10,7 @@
 #include "ir/clone.h"
 #include "ir/passes/cpu/group_control.h"
 #include "ir/passes/cpu/lanes.h"
+#include "ir/passes/cpu/lockstep.h"
 #include "ir/passes/mapping/lower_guards.h"
 #include "ir/walk.h"
 
@@ -215,6 +216,7 @@ size_t split_into_phases(Grid grid) {
     Builder builder(guard);
     set_rank(*guard, grid.item_in_grid(builder));
   }
+  add_lockstep_barriers(grid);
   const Group group{grid, grid.body().add_argument(Type::I32)};
   hoist_buffers(group);
   const Values slots = simplify_group_control(group);

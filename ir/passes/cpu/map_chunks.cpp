@@ -6,6 +6,7 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/passes/cpu/lanes.h"
+#include "ir/passes/mapping/discover_parallelism.h"
 #include "ir/passes/mapping/nest.h"
 #include "ir/passes/mapping/rewrite.h"
 #include "ir/walk.h"
@@ -20,35 +21,43 @@ constexpr int kLeastChunkWork = 32 * 1024;
 /// The back end runs up to this many vectors at once.
 constexpr int kMostVectors = 4;
 constexpr int kLeastColumns = 8;
+constexpr int kLeastStream = 32;
 
 bool has_loop(const Region& region) { return contains(region, Op::For) || contains(region, Op::Loop); }
 
-/// The innermost loops within the nest's body, if all are parallel and step through memory in order. They then suit
-/// the vector unit better than the nest does.
-std::vector<Node*> streaming_inner_loops(const Nest& nest) {
-  std::vector<Node*> loops =
-      collect_if(nest.body(), [](const Node* node) { return is_loop(node->op) && !has_loop(node->region()); });
-  const auto streams = [](Node* node) {
-    const ForLoop loop{node};
-    if (loop.kind() != LoopKind::Parallel || (loop.high()->is_constant() && loop.high()->bits < kLeastColumns))
-      return false;
-    const Variance variance(*node, {loop.index()});
-    return !any_within(*node, [&](const Node* access) {
-      if (!is_access(access->op)) return false;
-      const std::optional<Polynomial> stride = variance.stride(access->operand(1), loop.index());
-      return !stride || std::abs(stride->as_constant().value_or(2)) > 1;
-    });
-  };
-  if (!std::ranges::all_of(loops, streams)) loops.clear();
-  return loops;
+std::vector<Node*> innermost_loops(const Nest& nest) {
+  return collect_if(nest.body(), [](const Node* node) { return is_loop(node->op) && !has_loop(node->region()); });
 }
+
+/// Whether an inner loop is long, steps through memory in order and may run in any order, so that it suits the vector
+/// unit better than its nest does. The checks of its iterations would have no ranks to tell the first failure by.
+bool streams(Node* node, Speculation& speculation) {
+  const ForLoop loop{node};
+  if (node->op != Op::For || contains(*node, Op::Guard) || !free_combiners(loop)) return false;
+  const Variance variance(*node, {loop.index()});
+  const auto jumps = [&](const Node* access) {
+    if (!is_access(access->op)) return false;
+    const std::optional<Polynomial> stride = variance.stride(access->operand(1), loop.index());
+    return !stride || std::abs(stride->as_constant().value_or(2)) > 1;
+  };
+  if (!loop.step()->is_constant(1) || any_within(*node, jumps)) return false;
+  Value* length = Builder(node).sub(loop.high(), loop.low());
+  return speculation.is_at_least(length, kLeastStream, node) && has_disjoint_iterations(loop, speculation);
+}
+
+void vectorize(Node* loop) { make_lanes({loop}, *free_combiners({loop})); }
 
 /// A nest as rows and columns. One of its dimensions gives the columns, and all the others together the rows.
 class Table {
  public:
   Table(const Nest& nest, PassContext& context) : nest_(nest), context_(context), builder_(nest.root()) {
-    for (Node* loop : streaming_inner_loops(nest)) loop->attributes.loop = LoopKind::Lanes;
-    is_vectorized_ = !collect_if(nest.body(), is_lanes_loop).empty();
+    const auto has_lanes = [&] { return !collect_if(nest.body(), is_lanes_loop).empty(); };
+    const std::vector<Node*> inner = innermost_loops(nest);
+    if (!has_lanes())
+      std::ranges::copy_if(inner, std::back_inserter(streams_),
+                           [&](Node* loop) { return streams(loop, context.speculation); });
+    if (streams_ == inner) std::ranges::for_each(streams_, vectorize);
+    is_vectorized_ = has_lanes();
     if (!choose_columns()) {
       nest_ = collapse(nest_, order_, context.speculation);
       builder_.move_before(nest_.root());
@@ -59,6 +68,7 @@ class Table {
   void map() {
     Value* columns = nest_.count(order_.front());
     const auto [height, width] = chunk_shape(columns);
+    if (!fills_vectors_) std::ranges::for_each(streams_, vectorize);
     Value* across = builder_.divide_rounding_up(columns, width);
     Value* chunks = builder_.convert(builder_.mul(across, builder_.divide_rounding_up(rows_, height)), Type::I32);
     Values partials;
@@ -168,6 +178,7 @@ class Table {
   PassContext& context_;
   Builder builder_;
   std::vector<size_t> order_;  // The dimensions, fastest first.
+  std::vector<Node*> streams_;
   Value* rows_ = nullptr;
   bool is_vectorized_ = false;  // The body has Lanes loops of its own.
   bool fills_vectors_ = true;

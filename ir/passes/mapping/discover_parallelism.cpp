@@ -106,7 +106,7 @@ std::optional<std::vector<Op>> free_combiners(ForLoop loop) {
 }
 
 bool discover_parallelism(Function& function, PassContext& context) {
-  return context.device.has_work_groups && search_host_code(function.body(), context);
+  return search_host_code(function.body(), context);
 }
 
 }  // namespace landspout::ir

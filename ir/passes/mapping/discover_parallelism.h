@@ -3,7 +3,7 @@
 
 namespace landspout::ir {
 
-/// On a device with work-groups, makes Parallel the loops that the user did not annotate but that provably are: a long
+/// Makes Parallel the loops that the user did not annotate but that provably are: a long
 /// one in serial code, which one work-item would crawl through, and one that ends a Parallel loop and so extends its
 /// nest. Only reductions that are exact in any order qualify.
 bool discover_parallelism(Function& function, PassContext& context);
