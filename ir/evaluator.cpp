@@ -1,4 +1,5 @@
 #include "ir/evaluator.h"
+#include "ir/analysis/heap.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -149,6 +150,8 @@ class Evaluator {
       case Op::UsesTensorCores: return run.set(node.result(), false);
       case Op::Fence: return;
       case Op::Print: return machine_.print(node, in);
+      case Op::FrameState:
+      case Op::Checkpoint: return;
       case Op::Guard:
         if (in[0] == 0) failure = Failure{check_of(node), {in.begin() + 1, in.end()}};
         return;
@@ -293,6 +296,7 @@ Outcome evaluate(const Module& module, std::span<const Bits> arguments, Machine&
 Check check_of(const Node& guard) {
   Check check{guard.attributes.reason, guard.attributes.symbol, guard.attributes.text, {}, guard.position};
   for (size_t i = 1; i < guard.operands().size(); ++i) check.detail_types.push_back(guard.operand(i)->type);
+  if (state_of(guard) != nullptr) check.exception = "side-exit";
   return check;
 }
 

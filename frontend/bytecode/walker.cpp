@@ -74,8 +74,9 @@ void Walker::refuse(std::string tag, std::string message, std::string fix) const
 void Walker::spend(size_t work) {
   work_ += work;
   if (is_exhausted()) {
-    refuse("too-large", fmt::format("with its calls inlined, the code exceeds {} values or {} steps of translation",
-                                    limits_.values, limits_.work),
+    refuse("too-large",
+           fmt::format("with its calls inlined, the code exceeds {} values or {} steps of translation", limits_.values,
+                       limits_.work),
            "split the task, or call a large method from one loop instead of from many places");
   }
   if (static_cast<size_t>(stack_base_ - stack_pointer()) > limits_.stack_bytes) {
@@ -85,8 +86,9 @@ void Walker::spend(size_t work) {
 
 Site Walker::site() {
   const Frame& top = frame();
+  const uint64_t step = top.step ? top.step - top.plan->steps.data() : 0;  // Peeled copies share a bci.
   Site site = top.call;
-  for (const uint64_t part : {reinterpret_cast<uint64_t>(top.method.info), uint64_t{top.step ? top.step->bci : 0}}) {
+  for (const uint64_t part : {reinterpret_cast<uint64_t>(top.method.info), step}) {
     site = (site ^ part) * 0x9E3779B97F4A7C15;
     site ^= site >> 29;
   }
@@ -101,12 +103,13 @@ void Walker::move_to(const Step& step) {
     return;
   }
   const ir::Position* last = builder.position.get();
-  if (last != nullptr && last->line == step.line && last->caller == top.caller && last->method == top.method.info->name) {
+  if (last != nullptr && last->line == step.line && last->caller == top.caller &&
+      last->method == top.method.info->name) {
     return;
   }
-  builder.position = std::make_shared<const ir::Position>(ir::Position{
-      classfile::dotted_name(top.method.owner->name), top.method.info->name, top.method.file->source_file, step.line,
-      top.caller});
+  builder.position = std::make_shared<const ir::Position>(
+      ir::Position{classfile::dotted_name(top.method.owner->name), top.method.info->name, top.method.file->source_file,
+                   step.line, top.caller});
 }
 
 Slot Walker::pop() {

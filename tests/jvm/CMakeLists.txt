@@ -20,6 +20,10 @@ endfunction()
 add_comparison(corpus -Xmixed ${corpus} Corpus)
 add_comparison(corpus_interpreted -Xint ${corpus} Corpus)
 add_comparison(corpus_collecting_often -XX:CollectEvery=64 ${corpus} Corpus Bytecodes Library Invocation Natives)
+add_comparison(corpus_compiled -Xcomp ${corpus} Corpus Bytecodes Failures)
+add_comparison(corpus_compiled_collecting_often -XX:CollectEvery=64 -Xbatch -XX:CompileThreshold=1024 ${corpus}
+               Corpus Library Invocation Threads)
+add_comparison(side_exits -XX:CompileThreshold=256 -Xbatch ${corpus} Corpus Exits Loops Intrinsics)
 add_comparison(small_heap -Xmixed -Xmx48m ${corpus} Exhaustion)
 foreach(ending return exit halt throw signal)
   add_comparison(ending_by_${ending} -Xmixed ${corpus} Endings ${ending})
@@ -31,6 +35,12 @@ add_test(NAME jvm.javac COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_javac.sh ${j
 
 add_test(NAME jvm.offloaded_calls COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_offloaded.sh $<TARGET_FILE:tornado>
                                           ${jvm_corpus_JAR})
+
+# A compiler that has stopped compiling still gives the right output.
+add_test(NAME jvm.compiles COMMAND ${java} ${our_vm} -Xbatch -XX:CompileThreshold=1024 -XX:+PrintCompilation ${corpus}
+                                   Corpus Loops)
+set_tests_properties(jvm.compiles PROPERTIES FAIL_REGULAR_EXPRESSION "refused|SECTION FAILED" PASS_REGULAR_EXPRESSION
+  "left Loops.fill at Loops.fill@[0-9]+: wrong guess.*compiled Loops.nestWithLocalsOfEveryType@[0-9]+ in [0-9]+ us: 0x")
 
 function(add_refusal name message)
   add_test(NAME jvm.refuses_${name} COMMAND ${java} ${our_vm} ${ARGN} ${corpus} Endings return)

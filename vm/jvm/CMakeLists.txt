@@ -2,6 +2,7 @@ pkg_check_modules(GC REQUIRED IMPORTED_TARGET bdw-gc)
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /jit/compiler/[^/]*$)
 add_library(jvm SHARED ${sources})
 landspout_publish_headers(jvm)
 target_link_libraries(jvm PRIVATE classfile jni_headers fmt::fmt PkgConfig::GC PkgConfig::FFI Threads::Threads)
@@ -16,3 +17,6 @@ set_source_files_properties(boot/options.cpp PROPERTIES COMPILE_DEFINITIONS LAND
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(jvm PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/jvm LINK_DEPENDS ${exports})
+
+add_subdirectory(jit/compiler)
+add_dependencies(jvm landspout)

@@ -8,6 +8,7 @@
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/verify.h"
+#include "vm/jvm/jit/jit.h"
 #include "vm/jvm/jni/native_call.h"
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/backtrace.h"
@@ -87,6 +88,7 @@ bool boot() {
         Loader::start(options.java_home);
         start_class_library();
       })) {
+    jit::start();
     return true;
   }
   fmt::print(stderr, "Error occurred during initialization of VM\n");

@@ -46,9 +46,17 @@ constexpr Table kUnsupportedOptions{
 };
 
 /// These tune or observe HotSpot, and change no program's meaning.
-constexpr std::array kIgnoredPrefixes{"-XX:",        "-Xshare",  "-Xlog",           "-Xmn",
-                                      "-Xrs",        "-Xbatch",  "-Xcheck",         "-Xverify",
-                                      "-Xnoclassgc", "-verbose", "--finalization=", "--illegal-access="};
+constexpr std::array kIgnoredPrefixes{"-XX:",
+                                      "-Xshare",
+                                      "-Xlog",
+                                      "-Xmn",
+                                      "-Xrs",
+                                      "-Xcheck",
+                                      "-Xverify",
+                                      "-Xnoclassgc",
+                                      "-verbose",
+                                      "--finalization=",
+                                      "--illegal-access="};
 
 Options options;
 
@@ -116,6 +124,8 @@ class Option {
       options.properties["sun.nio.MaxDirectMemorySize"] = std::to_string(size());
     } else if (has("-XX:CollectEvery=")) {
       options.heap.stress_period = size();
+    } else if (has("-XX:CompileThreshold=")) {
+      options.jit.threshold = std::clamp<size_t>(size(), 1, INT32_MAX);
     } else {
       return false;
     }
@@ -145,10 +155,13 @@ class Option {
       options.enable_preview = true;
     } else if (text_ == "-Xverify:none") {
       options.verify = false;
-    } else if (text_ == "-Xint" || text_ == "-Xcomp" || text_ == "-Xmixed") {
-      options.mode = text_ == "-Xint"    ? ExecutionMode::Interpreted
-                     : text_ == "-Xcomp" ? ExecutionMode::Compiled
-                                         : ExecutionMode::Mixed;
+    } else if (text_ == "-Xint" || text_ == "-Xmixed") {
+      options.jit.is_enabled = text_ == "-Xmixed";
+    } else if (text_ == "-Xbatch" || text_ == "-Xcomp") {
+      options.jit.waits = true;
+      if (text_ == "-Xcomp") options.jit.threshold = 1;
+    } else if (text_ == "-XX:+PrintCompilation") {
+      options.jit.prints = true;
     } else {
       return false;
     }
@@ -209,7 +222,7 @@ void add_standard_properties() {
       {"java.vm.name", "Landspout 64-Bit VM"},
       {"java.vm.vendor", "Landspout"},
       {"java.vm.version", version},
-      {"java.vm.info", options.mode == ExecutionMode::Interpreted ? "interpreted mode" : "mixed mode"},
+      {"java.vm.info", options.jit.is_enabled ? "mixed mode" : "interpreted mode"},
       {"java.vm.specification.name", "Java Virtual Machine Specification"},
       {"java.vm.specification.vendor", "Oracle Corporation"},
       {"java.vm.specification.version", std::string(kJdkVersion)},

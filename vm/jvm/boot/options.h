@@ -29,7 +29,14 @@ struct Assertions {
   bool applies_to(const std::string& class_name, bool is_system_class) const;
 };
 
-enum class ExecutionMode { Mixed, Interpreted, Compiled };  // -Xmixed, -Xint and -Xcomp.
+struct JitSettings {
+  static constexpr uint32_t kDefaultThreshold = 4096;
+
+  bool is_enabled = true;
+  bool waits = false;                      // A thread waits for the code that it has made hot.
+  bool prints = false;                     // A line for each compilation and side exit.
+  uint32_t threshold = kDefaultThreshold;  // In calls.
+};
 
 struct Options {
   static constexpr size_t kDefaultStackBytes = size_t{1} << 20;
@@ -40,7 +47,7 @@ struct Options {
   HeapSettings heap;
   size_t stack_bytes = kDefaultStackBytes;
   Assertions assertions;
-  ExecutionMode mode = ExecutionMode::Mixed;
+  JitSettings jit;
   bool enable_preview = false;
   bool verify = true;
 };

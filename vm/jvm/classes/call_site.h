@@ -20,6 +20,7 @@ struct CallSite {
   std::atomic<CallKind> kind = CallKind::Unlinked;
   std::atomic<bool> has_more_receivers = false;
   uint16_t bci = 0;
+  std::atomic<uint32_t> count = 0;  // Of the interpreter's calls. Threads race, so some can be lost.
   Method* target = nullptr;
   Object* appendix = nullptr;
   std::array<std::atomic<Class*>, 2> receivers{};  // The first two classes seen by a Virtual or Interface call.

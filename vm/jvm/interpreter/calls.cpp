@@ -20,6 +20,7 @@ HANDLER(invoke) {
   CallSite& site = site_of(step);
   Method* target = site.target;
   Slot* args = slots + step->a;
+  site.count.store(site.count.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (kKind != CallKind::Static && kKind != CallKind::Dynamic && args[0] == 0) RUN(throw_null_pointer);
   if (kKind == CallKind::Handle || kKind == CallKind::Dynamic) args[step->b] = to_slot(site.appendix);
   if (kKind == CallKind::Virtual || kKind == CallKind::Interface) {

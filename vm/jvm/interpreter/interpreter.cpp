@@ -27,11 +27,6 @@ uint32_t add_racily(std::atomic<uint32_t>& counter, uint32_t amount) {
 [[gnu::always_inline, clang::no_builtin]] inline Slot run(Thread& thread, Method& method,
                                                           const Translation& translation, Step* step, Handler handler,
                                                           std::span<const Slot> state) {
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - translation.frame_bytes < thread.stack_limit)
-      [[unlikely]] {
-    leave_pending(raise_stack_overflow);
-    return 0;
-  }
   auto* frame = static_cast<Frame*>(__builtin_alloca(translation.frame_bytes));
   volatile Slot* slots = reinterpret_cast<Slot*>(frame + 1);
   size_t i = 0;
@@ -61,6 +56,11 @@ Slot interpret(Thread& thread, Slot* args, Method& method) {
     compiler->on_calls(method);
     if (const Entry after = method.body; after != before) return after(thread, args, method);
   }
+  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - translation->frame_bytes < thread.stack_limit)
+      [[unlikely]] {
+    leave_pending(raise_stack_overflow);
+    return 0;
+  }
   Step* first = translation->steps.data();
   return run(thread, method, *translation, first, atomic_load(first->handler), {args, method.argument_slots});
 }
@@ -82,7 +82,11 @@ HANDLER(count_loop) {
     add_racily(frame.method->back_edges, loop_mask + 1);
     if (const Entry rest = compiler->on_loop(*frame.method, step->bci)) {
       thread.top_frame = frame.caller;
-      return rest(thread, slots, *frame.method);
+      const Slot result = rest(thread, slots, *frame.method);
+      if (thread.resume_bci < 0) return result;
+      push_frame(thread, frame);
+      step = exact_translation_of(*frame.method).step_at(std::exchange(thread.resume_bci, -1));
+      RUN(thread.exception ? unwind : atomic_load(step->handler));
     }
   }
   NEXT();

@@ -13,7 +13,7 @@ Slot interpret(Thread& thread, Slot* args, Method& method);
 
 /// Runs the rest of a method from any instruction. `state` is all its locals, followed by the operand stack before that
 /// instruction. If Thread::exception is set, the instruction throws it instead of running. Monitors stay as they are:
-/// the caller releases that of a synchronized method afterwards.
+/// the caller releases that of a synchronized method afterwards. The frame may lie in the stack's reserve.
 Slot resume(Thread& thread, Method& method, uint32_t bci, std::span<const Slot> state);
 
 /// Is told of hot code, on the thread that runs it. It leaves no exception, of Java or of C++.
@@ -25,6 +25,7 @@ class Compiler {
   virtual void on_calls(Method& method) = 0;
 
   /// May return code that finishes the method from this loop header. Its `args` are as resume()'s `state`.
+  /// That code may also put another state in their place and set Thread::resume_bci: the interpreter then goes on.
   virtual Entry on_loop(Method& method, uint32_t bci) = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include "vm/jvm/boot/boot.h"
 #include "vm/jvm/boot/options.h"
+#include "vm/jvm/jit/jit.h"
 #include "vm/jvm/jni/adapter.h"
 #include "vm/jvm/jni/tool_interface.h"
 #include "vm/jvm/runtime/calls.h"
@@ -44,6 +45,7 @@ jint destroy(JavaVM* vm) {
   wait_until_last_non_daemon();
   Thread::current().exception = nullptr;
   catch_java(known::throwable, [] { shut_down.call(); });
+  jit::stop();
   return detach(vm);
 }
 

@@ -5,6 +5,7 @@
 
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/interpreter/dead_slots.h"
+#include "vm/jvm/jit/jit.h"
 #include "vm/jvm/jni/buffers.h"
 #include "vm/jvm/natives/builtins.h"
 #include "vm/jvm/runtime/boxing.h"
@@ -49,7 +50,10 @@ void add_system_builtins() {
       .add("totalMemory", [] { return static_cast<int64_t>(heap_usage().total_bytes); })
       .add("maxMemory", [] { return static_cast<int64_t>(heap_usage().max_bytes); })
       .add("gc", collect);
-  Builtins("java/lang/Shutdown").ignore({"beforeHalt"}).add("halt0", [](int32_t status) { std::exit(status); });
+  Builtins("java/lang/Shutdown").ignore({"beforeHalt"}).add("halt0", [](int32_t status) {
+    jit::stop();
+    std::exit(status);
+  });
   Builtins("jdk/internal/misc/VM").add("getNanoTimeAdjustment", nanos_since).add("getRuntimeArguments", [] {
     return new_string_array(vm_options().arguments);
   });

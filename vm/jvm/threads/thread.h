@@ -28,6 +28,7 @@ struct Thread {
   Frame* top_frame = nullptr;
   uintptr_t stack_limit = 0;  // A method whose frame lies below throws StackOverflowError.
   uint32_t lock_id = 0;       // Stands for this thread in the lock words of the objects that it owns.
+  int32_t resume_bci = -1;    // See Compiler::on_loop().
   Object* object = nullptr;   // The java.lang.Thread.
   Object* scoped_value_cache = nullptr;
   std::array<std::array<Object*, kMaxSmallObject / kGranule + 1>, 2> free_lists{};  // By Contents, then by granules.

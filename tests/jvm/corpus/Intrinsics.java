@@ -1,0 +1,69 @@
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+
+/** Methods that the compiler replaces by its own operations. */
+public final class Intrinsics {
+    private static final double[] EDGES = {0.0, -0.0, Double.NaN, 1 / 0.0, -1 / 0.0, 2.5, -3.5, 1e300, 4.9e-324, 3e9, 1};
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle SHORTS = MethodHandles.arrayElementVarHandle(short[].class);
+
+    public static void exactMath() {
+        Hot.then(i -> {
+            double a = EDGES[i % EDGES.length];
+            double b = EDGES[i / EDGES.length % EDGES.length];
+            return Double.hashCode(Math.min(a, b)) + 3 * Float.hashCode(Math.max((float) a, (float) b))
+                    + 5 * Double.hashCode(Math.abs(a) + Math.floor(b)) + 7 * Double.hashCode(Math.rint(a) * Math.ceil(b))
+                    + 9 * Double.hashCode(Math.fma(a, b, 0.1)) + 11 * Double.hashCode(Math.pow(a, 2) % b)
+                    + (int) a + Long.hashCode((long) b) + Float.hashCode(Float.float16ToFloat(Float.floatToFloat16((float) a)));
+        });
+    }
+
+    public static void bits() {
+        Hot.then(i -> Integer.bitCount(i) + 3 * Integer.numberOfLeadingZeros(i) + 5 * Long.numberOfTrailingZeros((long) i << 40)
+                + Math.abs(i << 31) + (int) Math.unsignedMultiplyHigh(-i, 77) + (i << i) + (int) (-1L >>> i) + (byte) i + (char) -i);
+    }
+
+    public static void types() {
+        Object[] values = {"text", 7, new int[0], new String[0][0], null, new StringBuilder()};
+        Class<?>[] classes = {Object.class, Comparable.class, Number.class, Object[].class, Cloneable.class, int.class, int[].class};
+        Hot.then(i -> {
+            Object value = values[i % values.length];
+            return (classes[i % classes.length].isInstance(value) ? 1 : 0) + (value instanceof CharSequence ? 2 : 0)
+                    + (value instanceof Object[][] ? 4 : 0) + (value != null && value.getClass() == Integer.class ? 8 : 0);
+        });
+    }
+
+    public static void indexChecks() {
+        Hot.then(i -> Objects.checkIndex(1, i + 2), -1, -7);
+        Hot.then(i -> ("\u20ac" + i).charAt(i >>> 28), -1);
+    }
+
+    public static void varHandles() {
+        byte[] bytes = new byte[11];
+        short[] shorts = new short[3];
+        Hot.then(i -> {
+            INTS.set(bytes, i & 7, i * 0x01020304);
+            SHORTS.setRelease(shorts, 0, (short) (i * 99));
+            return bytes[5] + (int) INTS.get(bytes, i >>> 28) + (short) SHORTS.getAndAdd(shorts, 1, shorts[0]);
+        }, -1);
+    }
+
+    public static void atomicsAndMonitorsUnderContention() {
+        AtomicLong counter = new AtomicLong();
+        AtomicReference<Integer> boxed = new AtomicReference<>(0);
+        int[] guarded = {0};
+        IntStream.range(0, 200_000).parallel().forEach(i -> {
+            counter.addAndGet(i);
+            boxed.updateAndGet(old -> old + 1);
+            synchronized (guarded) {
+                guarded[0] += i;
+            }
+        });
+        System.out.println(counter + " " + boxed + " " + guarded[0]);
+    }
+}

@@ -1,0 +1,66 @@
+// What the compiler makes of a method: machine code, and the tables by which it is walked and left.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "vm/jvm/threads/frames.h"
+
+namespace landspout::jvm::jit {
+
+/// Names something that the compiler took for granted. Java's own checks have kNoGuess.
+using Guess = int32_t;
+constexpr Guess kNoGuess = 0;
+
+/// Where a side exit finds the contents of a slot or field.
+struct Source {
+  enum class Kind : uint8_t { Nothing, Operand, Object };
+  Kind kind = Kind::Nothing;
+  uint32_t index = 0;
+};
+
+/// An object that compiled code kept in registers.
+struct ObjectLayout {
+  struct Part {
+    BasicType type;
+    uint32_t offset;
+    Source source;
+  };
+  Class* klass = nullptr;
+  std::vector<Part> parts;
+};
+
+struct FrameLayout {
+  const InlinedPosition* position = nullptr;
+  std::vector<Source> slots;  // The locals, then the stack. In a caller, without the arguments.
+  Source monitor;             // Of an inlined synchronized method.
+};
+
+struct StateLayout {
+  std::vector<ObjectLayout> objects;
+  std::vector<FrameLayout> frames;  // The innermost first.
+};
+
+struct Code;
+
+struct SideExit {
+  Code* code = nullptr;
+  StateLayout layout;
+  std::vector<std::optional<Slot>> operands;  // Compiled code passes those that are not constant, in order.
+};
+
+constexpr int32_t kWholeMethod = -1;
+
+/// Never freed, since a thread may still be running it.
+struct Code {
+  Method* method = nullptr;
+  int32_t loop_bci = kWholeMethod;  // Where it takes over from the interpreter.
+  uint32_t version = 0;             // How many earlier ones it replaces.
+  Entry entry = nullptr;
+  std::deque<InlinedPosition> positions;
+  std::deque<SideExit> exits;
+  std::atomic<uint32_t> wrong_guesses = 0;
+};
+
+}  // namespace landspout::jvm::jit

@@ -1,0 +1,182 @@
+// Calls: finds the target from constants, types and the interpreter's profile, and inlines it if that pays.
+#include <algorithm>
+
+#include "vm/jvm/classes/known.h"
+#include "vm/jvm/jit/compiler/intrinsics.h"
+
+namespace landspout::jvm::jit {
+namespace {
+
+/// How far inlining goes for each kind of method.
+struct Allowance {
+  size_t bytecodes;
+  size_t depth;
+  int values;  // In the whole function.
+};
+constexpr Allowance kForced{.bytecodes = 2000, .depth = 80, .values = 20'000};
+constexpr Allowance kRare{.bytecodes = 12, .depth = 40, .values = 6000};
+constexpr Allowance kUsual{.bytecodes = 40, .depth = 24, .values = 3000};
+constexpr Allowance kFrequent{.bytecodes = 330, .depth = 16, .values = 1200};
+
+/// In calls for each run of the compiled code.
+constexpr double kUsualFrequency = 0.02;
+constexpr double kHighFrequency = 0.25;
+constexpr uint32_t kFrequentCount = 64;
+
+template <typename T>
+T* read_pointer(Object* object, std::string_view field) {
+  return field_at<T*>(object, field_named(*object->klass, field).offset);
+}
+
+bool is_inlinable(const Method& method, frontend::MethodPlans& plans) {
+  if (!method.code() || method.is_builtin || method.is_dont_inline) return false;
+  // The interpreter skips empty methods. Of any other that it has not run, nothing is resolved.
+  if (!method.translation && method.code()->bytecode.size() > 1) return false;
+  try {
+    plans.of(*method.code());
+    return true;
+  } catch (const frontend::UnstructuredCode&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void Translator::invoke(const Step& step) {
+  const CallSite* site = runtime_.call_site(method(), step.bci);
+  const CallKind kind = site ? site->kind.load() : CallKind::Unlinked;
+  if (kind == CallKind::Unlinked || (kind == CallKind::Static && !site->target->owner->is_initialized())) {
+    return leave_unresolved();
+  }
+  Call call{.target = site->target, .site = site};
+  call.operand_count = classfile::parse_method_descriptor(call.target->descriptor).parameters.size() +
+                       (call.target->is_static() ? 0 : 1) - (site->appendix ? 1 : 0);
+  const std::vector<Item>& stack = walker_.frame().stack;
+  call.arguments.assign(stack.end() - static_cast<ptrdiff_t>(call.operand_count), stack.end());
+  if (site->appendix) call.arguments.push_back(Item::of(graph_.constant(site->appendix)));
+  if (kind != CallKind::Static && kind != CallKind::Dynamic && !check_not_null(call.arguments[0])) return;
+  if (kind == CallKind::Virtual || kind == CallKind::Interface) return call_virtually(call);
+  call_directly(std::move(call));
+}
+
+void Translator::call_directly(Call call) {
+  if (call.target->linker != Linker::None) return call_through_handle(std::move(call));
+  if (Intrinsics(*this, call).translate()) return;
+  if (should_inline(call)) return inline_call(call);
+  emit_call(call, graph_.pointer(call.target));
+}
+
+void Translator::call_through_handle(Call call) {
+  const Linker linker = call.target->linker;
+  const Item& chooser = linker == Linker::InvokeBasic ? call.arguments.front() : call.arguments.back();
+  Object* member = chooser.is(Item::Kind::Value) ? pointer_in<Object>(chooser.value) : nullptr;
+  if (!member || linker == Linker::ToNative) return emit_call(call, graph_.pointer(call.target));
+  if (linker == Linker::InvokeBasic) {
+    member = read_pointer<Object>(read_pointer<Object>(member, "form"), "vmentry");
+    if (!member) return emit_call(call, graph_.pointer(call.target));
+  } else {
+    call.arguments.pop_back();
+    if (linker != Linker::ToStatic && !check_not_null(call.arguments[0])) return;
+  }
+  call.target = static_cast<Method*>(read_pointer<Member>(member, kVmField));
+  if (linker == Linker::ToVirtual || linker == Linker::ToInterface) return call_virtually(call);
+  call_directly(std::move(call));
+}
+
+void Translator::call_virtually(const Call& call) {
+  Class* known = exact_class(call.arguments[0]);
+  if (known && runtime_.is_subtype(*known, *call.target->owner) && runtime_.select(*known, *call.target)) {
+    return call_as(call, *known);
+  }
+  if (known || !call_by_profile(call)) call_by_table(call);
+}
+
+void Translator::call_as(const Call& call, Class& receiver) {
+  if (call.arguments[0].is(Item::Kind::Value)) graph_.note_class(call.arguments[0].value, receiver);
+  Call direct = call;
+  direct.target = runtime_.select(receiver, *call.target);
+  call_directly(std::move(direct));
+}
+
+bool Translator::call_by_profile(const Call& call) {
+  if (call.site->has_more_receivers) return false;
+  std::vector<Class*> receivers;
+  for (Class* klass : call.site->receivers) {
+    if (!klass) continue;
+    if (!runtime_.select(*klass, *call.target)) return false;
+    receivers.push_back(klass);
+  }
+  if (receivers.empty()) return false;
+  Value* actual = class_of(call.arguments[0]);
+  const auto has_class = [&](size_t i) { return builder_.eq(actual, graph_.pointer(receivers[i])); };
+  // The interpreter notes a class that fails the guard, so the next version knows better.
+  walker_.fork(receivers.size(), has_class, [&](size_t i) {
+    const bool is_last = i + 1 == receivers.size();
+    if (!is_last || guard(has_class(i), ir::Reason::Cast, guess_about(Topic::Receiver))) call_as(call, *receivers[i]);
+  });
+  return true;
+}
+
+void Translator::call_by_table(const Call& call) {
+  Value* klass = class_of(call.arguments[0]);
+  if (const int32_t index = call.target->vtable_index; index != Method::kNotInVtable) {
+    Value* table = graph_.load_pointer(klass, offsetof(Class, vtable));
+    return emit_call(call, graph_.load_pointer(table, index * sizeof(Method*)));
+  }
+  Value* callee = graph_.pure(Op::Compute, Type::Ref, {klass, graph_.pointer(call.target)},
+                              reinterpret_cast<int64_t>(runtime_.select));
+  if (guard(builder_.negate(graph_.is_null(callee)), ir::Reason::Cast)) emit_call(call, callee);
+}
+
+double Translator::frequency_of(const CallSite& site) {
+  const auto outer = frequencies_.find(walker_.frame().call);
+  return (outer == frequencies_.end() ? 1 : outer->second) * site.count / std::max(method().calls.load(), 1U);
+}
+
+bool Translator::should_inline(const Call& call) {
+  const Method& callee = *call.target;
+  if (!callee.code()) return false;
+  const double frequency = frequency_of(*call.site);
+  const bool is_frequent = frequency >= kHighFrequency && call.site->count >= kFrequentCount;
+  const std::vector<frontend::Frame>& frames = walker_.state.frames;
+  const auto allows = [&](const Allowance& allowance) {
+    return callee.code()->bytecode.size() <= allowance.bytecodes && frames.size() <= allowance.depth &&
+           builder_.function().value_count() <= allowance.values;
+  };
+  const auto recursions =
+      std::ranges::count(frames, callee.source, [](const auto& frame) { return frame.method.info; });
+  const bool pays =
+      allows(kRare) || (frequency >= kUsualFrequency && allows(kUsual)) || (is_frequent && allows(kFrequent));
+  return ((callee.is_force_inline && allows(kForced)) || (pays && recursions <= 1)) &&
+         is_inlinable(callee, context_.plans);
+}
+
+void Translator::inline_call(const Call& call) {
+  position();
+  // The counts in a method handle's code are those of all handles, and it runs straight through.
+  const auto outer = frequencies_.find(walker_.frame().call);
+  frequencies_[walker_.site()] =
+      method().is_hidden && outer != frequencies_.end() ? outer->second : frequency_of(*call.site);
+  walker_.replace(call.operand_count);
+  for (const Item& argument : call.arguments) walker_.push(argument);
+  walker_.inline_call(walker_method(*call.target));
+  if (!walker_.is_live()) return;
+  if (call.target->result == BasicType::Reference && walker_.peek().is(Item::Kind::Value)) {
+    graph_.note_type(walker_.peek().value, classfile::parse_method_descriptor(call.target->descriptor).result);
+  }
+}
+
+void Translator::emit_call(const Call& call, Value* callee) {
+  ir::Values operands = {callee};
+  for (const Item& argument : call.arguments) operands.push_back(value_of(argument));
+  walker_.replace(call.operand_count);
+  if (must_unwind()) operands.push_back(frame_state());
+  ir::Node* node = builder_.node(Op::Invoke, operands);
+  node->attributes.number = shown_position();
+  if (call.target->result == BasicType::Void) return;
+  Value* result = node->add_result(type_for(call.target->result));
+  graph_.note_type(result, classfile::parse_method_descriptor(call.target->descriptor).result);
+  walker_.replace(0, result);
+}
+
+}  // namespace landspout::jvm::jit

@@ -1,0 +1,19 @@
+// Decides what to compile, and compiles it on a thread of its own, hottest first. See docs/jit.md.
+#pragma once
+
+#include "vm/jvm/jit/code.h"
+
+namespace landspout::jvm::jit {
+
+/// Starts listening to the interpreter. The thread and the compiler's library wait until something is hot.
+void start();
+
+/// Waits for the compilation in progress and starts no other, so that exit() may destroy LLVM's globals.
+void stop();
+
+/// Code that keeps guessing wrong is compiled again.
+void note_side_exit(Code& code, const InlinedPosition& position, Guess guess);
+
+bool was_wrong(Guess guess);
+
+}  // namespace landspout::jvm::jit
