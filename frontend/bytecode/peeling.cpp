@@ -12,6 +12,15 @@ struct Body {
   int copy = 0;
 };
 
+/// An inner loop at the end of the body leaves straight for the header, so its blocks lie after the last such jump.
+Body with_inner_loops(const MethodPlan& plan, Body body) {
+  for (int block = body.last + 1; block < std::ssize(plan.blocks); ++block) {
+    const auto is_inside = [&](int target) { return body.header < target && target <= body.last; };
+    if (std::ranges::any_of(plan.blocks[block].successors, is_inside)) body.last = block;
+  }
+  return body;
+}
+
 /// The outermost first.
 std::vector<Body> loops_around_entry(const MethodPlan& plan) {
   std::map<int, int> last_by_header;
@@ -21,7 +30,7 @@ std::vector<Body> loops_around_entry(const MethodPlan& plan) {
     }
   }
   std::vector<Body> bodies;
-  for (const auto& [header, last] : last_by_header) bodies.push_back({header, last});
+  for (const auto& [header, last] : last_by_header) bodies.push_back(with_inner_loops(plan, {header, last}));
   return bodies;
 }
 

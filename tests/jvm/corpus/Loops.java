@@ -93,6 +93,17 @@ public final class Loops {
         System.out.println(name + " " + sum + " " + mean);
     }
 
+    public static void nestWhoseInnerLoopComesLast() {
+        long sum = 0;
+        int round = 0;
+        while (round++ < 3) {
+            for (int i = 0; i < LONG_RUN; i++) {
+                sum = sum * round + i;
+            }
+        }
+        System.out.println(sum);
+    }
+
     public static void manyExceptionsInOneLoop() {
         int caught = 0;
         int[] one = {0};
