@@ -70,8 +70,8 @@ void add_task(jlong graph, jstring id, jstring device, jobject code, jobjectArra
 }
 
 void make_external(jlong graph, jboolean is_library, jstring source, jstring entry, jintArray accesses,
-                   jintArray atomics) {
-  taskgraph::External external{is_library != 0, text(source), text(entry), {}, ints_of(atomics)};
+                   jintArray atomics, jint math_mode) {
+  taskgraph::External external{is_library != 0, text(source), text(entry), {}, ints_of(atomics), math_mode};
   for (const int32_t access : ints_of(accesses)) external.accesses.push_back(static_cast<taskgraph::Access>(access));
   definition_at(graph).tasks.back().external = std::move(external);
 }
@@ -134,7 +134,7 @@ std::vector<JNINativeMethod> plan_natives() {
       native<destroy>("destroy", "(J)V"),
       native<create_graph>("createGraph", "(" STRING ")J"),
       native<add_task>("addTask", "(J" STRING STRING OBJECT "[" OBJECT ")V"),
-      native<make_external>("makeExternal", "(JZ" STRING STRING "[I[I)V"),
+      native<make_external>("makeExternal", "(JZ" STRING STRING "[I[II)V"),
       native<declare>("declare", "(JII" STRING OBJECT ")V"),
       native<create_plan>("createPlan", "([J)J"),
       native<configure>("configure", "(JI" STRING STRING ")V"),

@@ -17,6 +17,7 @@ struct External {
   std::string entry;
   std::vector<Access> accesses;
   std::vector<int32_t> atomics;
+  int math_mode = 0;
 };
 
 struct Task {

@@ -32,7 +32,7 @@ Number number_in(GraphState& state, const Task& task, size_t index) {
 
 void add_library_call(GraphState& state, Step& step, std::span<const Slice> buffers, Lanes& lanes) {
   const Task& task = state.definition.tasks[step.first_task];
-  backends::LibraryCall call{task.external->source, task.external->entry};
+  backends::LibraryCall call{task.external->source, task.external->entry, {}, task.external->math_mode};
   for (size_t i = 0; i < buffers.size(); ++i) {
     if (buffers[i].memory != nullptr) {
       call.arguments.push_back({.buffer = buffers[i], .bytes = step.operands[i]->leaves[0]->bytes()});

@@ -47,7 +47,7 @@ public final class Engine {
 
     /** Turns the task added last into a kernel from a file or a library's function. Accesses are ordinals. */
     public static native void makeExternal(long graph, boolean isLibrary, String source, String entry, int[] accesses,
-            int[] atomics);
+            int[] atomics, int mathMode);
 
     /** {@code kind} is an ordinal of {@link Declaration.Kind}. */
     public static native void declare(long graph, int kind, int mode, String producer, Object object);

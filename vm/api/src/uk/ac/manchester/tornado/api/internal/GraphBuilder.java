@@ -17,6 +17,7 @@ import uk.ac.manchester.tornado.api.common.LibraryTaskDescriptor;
 import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
 import uk.ac.manchester.tornado.api.exceptions.TornadoTaskRuntimeException;
+import uk.ac.manchester.tornado.cublas.CuBlasOptions;
 
 /** Collects and checks what a task graph is told, until a snapshot hands it to the engine. */
 public final class GraphBuilder {
@@ -55,15 +56,16 @@ public final class GraphBuilder {
             arguments[i] = parameters.getAccessor(i).object();
             accesses[i] = parameters.getAccessor(i).access();
         }
-        add(id, null, arguments, new TaskCall.External(false, file, entry, accesses, atomics.clone()));
+        add(id, null, arguments, new TaskCall.External(false, file, entry, accesses, atomics.clone(), 0));
     }
 
     public void addLibrary(String id, LibraryTaskDescriptor call) {
         if (call.getParameters().length != call.getAccess().length) {
             throw new TornadoTaskRuntimeException("Library task " + id + " needs one access for each parameter");
         }
-        add(id, call.getTuning(), call.getParameters().clone(),
-                new TaskCall.External(true, call.getLibraryName(), call.getFunctionName(), call.getAccess(), null));
+        int mathMode = call.getTuning() instanceof CuBlasOptions options ? options.getMathMode().value() : 0;
+        add(id, null, call.getParameters().clone(), new TaskCall.External(
+                true, call.getLibraryName(), call.getFunctionName(), call.getAccess(), null, mathMode));
     }
 
     public void declare(Declaration.Kind kind, int mode, String producer, Object[] objects) {
