@@ -65,7 +65,17 @@ Variance::Escapes Variance::visit(const Region& region, Mask control) {
       continue;
     }
     const Mask before = left;
-    for (const auto& [target, mask] : visit_structure(*node, control | left)) {
+    // Settling each loop where it stands keeps a long row of loops from costing a round each.
+    const bool changed_earlier = changed_;
+    bool changed_here = false;
+    Escapes inner;
+    do {
+      changed_ = false;
+      inner = visit_structure(*node, control | left);
+      changed_here |= changed_;
+    } while (changed_ && is_loop(node->op));
+    changed_ = changed_earlier || changed_here;
+    for (const auto& [target, mask] : inner) {
       escapes[target] |= mask | before;
       left |= mask;
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <set>
 
 #include "ir/clone.h"
 #include "ir/error.h"
@@ -165,6 +166,14 @@ void dump_after(std::string_view what, const Module& module) {
     std::fputs(("; after " + std::string(what) + "\n" + print(module, {.with_source = false})).c_str(), stderr);
 }
 
+/// Inlining and unrolling copy a line of source, and with it what there is to say about that line.
+void drop_repeats(std::vector<Remark>& remarks) {
+  std::set<std::string> seen;
+  std::erase_if(remarks, [&](const Remark& remark) {
+    return !seen.insert(remark.message + (remark.position ? to_string(*remark.position) : "")).second;
+  });
+}
+
 Program run(std::span<const Step> steps, const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
             const Options& options) {
   Program program{.module = clone(sketch)};
@@ -184,6 +193,7 @@ Program run(std::span<const Step> steps, const Module& sketch, const DeviceTrait
     if (simplified) check_after("simplify", program.module);
     dump_after(step.name, program.module);
   }
+  drop_repeats(program.remarks);
   program.assumptions = speculation.assumptions();
   return program;
 }

@@ -48,14 +48,13 @@ TEST(Verifier, RejectsBadScopesTypesAndTargets) {
 
 TEST(Verifier, AcceptsWhatTheVmCompiles) {
   verify(parse(R"(func f(%object: ref) gives i32 {
-    %point: state = virtual_object 1, 2 [number=9]
-    %state: state = frame_state %object, %point [number=4]
+    %state: state = frame_state %object, 1 [number=4]
     %exists = ne %object, ref(0)
     guard %exists, %state [reason=null]
     monitor_enter %object
-    %fresh: ref = new %state [number=9]
+    %fresh: ref = new ref(4096), %state
     heap_store %object, 16L, %fresh [element=ref number=3 ordered]
-    %size: i32 = invoke %fresh, %state [number=12]
+    %size: i32 = invoke ref(8192), %fresh, %state [number=12]
     monitor_exit %object
     return %size
   })"));
