@@ -25,56 +25,64 @@ bool may_hold(const fs::path& entry, const std::string& class_file) {
 
 bool is_code(std::string_view name) { return name.ends_with(".class") || name.ends_with(".java"); }
 
-bool names_extra_module(std::string_view code) {
-  return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"jdk/incubator/", "jdk.incubator.", "tornado.runtime", "tornado/runtime/"},
-      [&](auto name) { return code.find(name) != std::string_view::npos; });
-}
-
-// Each function answers true as soon as it finds a name or has spent the budget.
 class ModuleSearch {
  public:
-  bool in_entry(const fs::path& entry) {
-    if (fs::is_directory(entry)) return in_folder(entry);
-    if (!fs::exists(entry)) return false;
-    if (is_code(entry.native())) return in_file(entry);
-    return fs::file_size(entry) > budget_ || in_jar(Jar(entry));
+  ModuleNeed need() const { return need_; }
+
+  void search_entry(const fs::path& entry) {
+    if (fs::is_directory(entry)) return search_folder(entry);
+    if (fs::exists(entry) && !is_over()) search_jar(entry);
   }
 
  private:
   static constexpr uint64_t kBudget = 8 << 20;  // About 30 ms: less than resolving the modules takes.
   static constexpr uint64_t kCostOfListing = 512;
 
-  bool exhausted_by(uint64_t bytes) {
+  bool is_over() const { return budget_ == 0 || need_ == ModuleNeed::kVectorApi; }
+
+  void note(ModuleNeed need) { need_ = std::max(need_, need); }
+
+  /// Returns whether the search goes on.
+  bool spend(uint64_t bytes) {
     budget_ -= std::min(bytes, budget_);
-    return budget_ == 0;
+    if (budget_ == 0) note(ModuleNeed::kAll);
+    return !is_over();
   }
 
-  bool in_file(const fs::path& file) {
-    return exhausted_by(fs::file_size(file)) || names_extra_module(read_file(file).value_or(""));
+  void search_code(std::string_view code) {
+    for (const std::string_view name : {"jdk/incubator/vector", "jdk.incubator.vector"}) {
+      if (code.find(name) != std::string_view::npos) note(ModuleNeed::kVectorApi);
+    }
+    for (const std::string_view name : {"tornado.runtime", "tornado/runtime/"}) {
+      if (code.find(name) != std::string_view::npos) note(ModuleNeed::kAll);
+    }
   }
 
-  bool in_folder(const fs::path& folder) {
+  void search_folder(const fs::path& folder) {
     fs::recursive_directory_iterator walk(
         folder, fs::directory_options::skip_permission_denied | fs::directory_options::follow_directory_symlink);
     for (const fs::directory_entry& entry : walk) {
-      if (exhausted_by(kCostOfListing)) return true;
+      if (!spend(kCostOfListing)) return;
       // Such a folder is no package.
       if (entry.path().filename().native().find_first_of(".- ") != std::string::npos) walk.disable_recursion_pending();
-      if (is_code(entry.path().native()) && entry.is_regular_file() && in_file(entry)) return true;
+      if (is_code(entry.path().native()) && entry.is_regular_file() && spend(entry.file_size())) {
+        search_code(read_file(entry).value_or(""));
+      }
     }
-    return false;
   }
 
-  bool in_jar(const Jar& jar) {
-    if (jar.has_attribute("class-path")) return true;
-    return std::ranges::any_of(jar.entries(), [&](const Jar::Entry& entry) {
-      if (entry.name.ends_with(".jar")) return true;
-      return is_code(entry.name) && (exhausted_by(entry.size) || names_extra_module(jar.read(entry.name)));
-    });
+  void search_jar(const fs::path& path) {
+    if (fs::file_size(path) > budget_) return note(ModuleNeed::kAll);
+    const Jar jar(path);
+    if (jar.has_attribute("class-path")) note(ModuleNeed::kAll);
+    for (const Jar::Entry& entry : jar.entries()) {
+      if (entry.name.ends_with(".jar")) note(ModuleNeed::kAll);
+      if (is_code(entry.name) && spend(entry.size)) search_code(jar.read(entry.name));
+    }
   }
 
   uint64_t budget_ = kBudget;
+  ModuleNeed need_ = ModuleNeed::kNone;
 };
 
 }  // namespace
@@ -115,15 +123,15 @@ void require_class(const Words& class_path, const Words& own_jars, const std::st
   throw UserError(fmt::format("cannot find class {} on the class path {}", class_name, join(class_path, ":")));
 }
 
-bool may_need_all_modules(const Words& class_path) {
+ModuleNeed find_module_need(const Words& class_path) {
   ModuleSearch search;
   try {
-    return std::ranges::any_of(class_path, [&](const std::string& entry) { return search.in_entry(entry); });
-  } catch (const UserError&) {
-    return true;
-  } catch (const fs::filesystem_error&) {
-    return true;
+    for (const std::string& entry : class_path) search.search_entry(entry);
+  } catch (const std::runtime_error&) {
+    // What cannot be read here is the JVM's to skip or to report.
+    return std::max(search.need(), ModuleNeed::kAll);
   }
+  return search.need();
 }
 
 }  // namespace landspout::launcher

@@ -4,14 +4,13 @@
 
 #include <charconv>
 
+#include "launcher/text.h"
 #include "launcher/user_error.h"
 
 namespace landspout::launcher {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kJdkVersion = 25;
 
 // 0 if `jdk` is no JDK.
 int feature_version(const fs::path& jdk) {
@@ -42,11 +41,10 @@ fs::path home() { return fs::read_symlink("/proc/self/exe").parent_path().parent
 
 fs::path modules_folder(const fs::path& root) { return root / "share/java/tornado"; }
 
-fs::path find_jdk(Host host) {
+Jdk find_jdk(bool may_be_newer) {
   for (const fs::path& jdk : jdk_candidates()) {
     const int version = jdk.empty() ? 0 : feature_version(jdk);
-    // Our VM implements the native side of exactly one class library.
-    if (version == kJdkVersion || (version > kJdkVersion && host == Host::kHotSpot)) return jdk;
+    if (version == kJdkVersion || (version > kJdkVersion && may_be_newer)) return {jdk, version};
   }
   throw UserError(fmt::format("no JDK {} found: install one and set JAVA_HOME to it", kJdkVersion));
 }

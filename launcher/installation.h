@@ -3,8 +3,6 @@
 
 #include <filesystem>
 
-#include "launcher/run_options.h"
-
 namespace landspout::launcher {
 
 /// The build tree or installation that holds the running program.
@@ -13,8 +11,16 @@ std::filesystem::path home();
 /// The folder of the API jar and the other modules.
 std::filesystem::path modules_folder(const std::filesystem::path& root);
 
-/// The first JDK that `host` can use: $JAVA_HOME, one bundled in lib/runtime, those on $PATH, the one that built us,
-/// those in /usr/lib/jvm. Throws UserError if there is none.
-std::filesystem::path find_jdk(Host host);
+/// Our VM implements the native side of exactly this class library.
+constexpr int kJdkVersion = 25;
+
+struct Jdk {
+  std::filesystem::path home;
+  int version;
+};
+
+/// The first JDK of that version, or if `may_be_newer` a later one: $JAVA_HOME, one bundled in lib/runtime, those on
+/// $PATH, the one that built us, those in /usr/lib/jvm. Throws UserError if there is none.
+Jdk find_jdk(bool may_be_newer);
 
 }  // namespace landspout::launcher

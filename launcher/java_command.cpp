@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "launcher/class_path.h"
+#include "launcher/host.h"
 #include "launcher/installation.h"
 #include "launcher/jar.h"
 #include "launcher/user_error.h"
@@ -31,17 +32,12 @@ Words installation_flags(const fs::path& root, Linkage linkage, Words module_pat
   return flags;
 }
 
-Words command_up_to_program(const RunOptions& options, Linkage linkage) {
-  Words command = vm_command(options.host);
-  append(command, installation_flags(home(), linkage, options.module_path));
-  append(command, options.jvm_options);
-  return command;
-}
-
-bool has_option(const RunOptions& options, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(options.jvm_options, [&](const std::string& option) {
-    return std::ranges::any_of(prefixes, [&](auto prefix) { return option.starts_with(prefix); });
-  });
+// Ours come first, so that the user's options override them.
+Words command_up_to_program(RunOptions options, Linkage linkage, ModuleNeed need) {
+  Words flags = installation_flags(home(), linkage, options.module_path);
+  append(flags, options.jvm_options);
+  options.jvm_options = std::move(flags);
+  return vm_command(options, need == ModuleNeed::kVectorApi);
 }
 
 bool names_modules(const RunOptions& options) {
@@ -54,14 +50,17 @@ bool class_path_is_only_source(const RunOptions& options, const std::string& cla
   const std::string top_package = class_name.substr(0, class_name.find('.'));
   const bool in_jdk = top_package == "jdk" || top_package == "sun" || class_name.starts_with("com.sun.");
   return !in_jdk && options.module_path.empty() &&
-         !has_option(options, {"-Xbootclasspath", "-javaagent", "--patch-module", "-Djava.system.class.loader"});
+         !find_option(options, {"-Xbootclasspath", "-javaagent", "--patch-module", "-Djava.system.class.loader"});
 }
 
-Linkage choose_linkage(const RunOptions& options, const Program& program, Words code) {
-  if (program.kind == Kind::kModule || names_modules(options)) return Linkage::kAllModules;
-  if (program.kind == Kind::kJar) code = {program.name};
-  if (program.kind == Kind::kSource) code.push_back(fs::absolute(program.name).parent_path());
-  if (may_need_all_modules(code)) return Linkage::kAllModules;
+Words code_of(const Program& program, Words class_path) {
+  if (program.kind == Kind::kJar) return {program.name};
+  if (program.kind == Kind::kSource) class_path.insert(class_path.begin(), fs::absolute(program.name).parent_path());
+  return class_path;
+}
+
+Linkage choose_linkage(const RunOptions& options, const Program& program, ModuleNeed need) {
+  if (need != ModuleNeed::kNone || program.kind == Kind::kModule || names_modules(options)) return Linkage::kAllModules;
   return program.kind == Kind::kJar ? Linkage::kModule : Linkage::kClassPath;
 }
 
@@ -73,15 +72,9 @@ Words user_class_path(const RunOptions& options) {
 
 }  // namespace
 
-Words vm_command(Host host) {
-  Words command{find_jdk(host) / "bin/java"};
-  if (host == Host::kLandspout) command.push_back("-XXaltjvm=" + (home() / "lib/jvm").string());
-  return command;
-}
-
 Words standard_java_flags(const fs::path& root) { return installation_flags(root, Linkage::kAllModules, {}); }
 
-Words java_command(const RunOptions& options) { return command_up_to_program(options, Linkage::kAllModules); }
+Words java_command(const RunOptions& options) { return command_up_to_program(options, Linkage::kAllModules, ModuleNeed::kAll); }
 
 void require_program(const RunOptions& options, const Program& program) {
   if (program.kind == Kind::kJar && !Jar(program.name).has_attribute("main-class")) {
@@ -98,14 +91,15 @@ void require_program(const RunOptions& options, const Program& program) {
 Words java_command(const RunOptions& options, const Program& program) {
   require_program(options, program);
   Words class_path = user_class_path(options);
-  const Linkage linkage = choose_linkage(options, program, class_path);
+  const ModuleNeed need = find_module_need(code_of(program, class_path));
+  const Linkage linkage = choose_linkage(options, program, need);
   append(class_path, program.libraries);
   // First, so that it hides a copy of TornadoVM's API that came with the program.
   if (linkage == Linkage::kClassPath) class_path.insert(class_path.begin(), modules_folder(home()) / "tornado-api.jar");
 
   RunOptions completed = options;
   if (program.kind == Kind::kModule) completed.module_path.emplace_back(".");
-  Words command = command_up_to_program(completed, linkage);
+  Words command = command_up_to_program(completed, linkage, need);
   append(command, program.kind == Kind::kJar ? Words{"-jar"} : Words{"-cp", join(class_path, ":")});
   if (program.kind == Kind::kModule) command.emplace_back("-m");
   command.push_back(program.name);

@@ -17,9 +17,6 @@ struct Program {
   Words libraries;  ///< Jars of our own that follow the user's class path.
 };
 
-/// The JDK's `java`, told to load `host`.
-Words vm_command(Host host);
-
 /// The options with which any `java` command finds the installation at `root`: the content of the argument file.
 Words standard_java_flags(const std::filesystem::path& root);
 

@@ -4,6 +4,7 @@
 
 #include "launcher/command_line.h"
 #include "launcher/devices.h"
+#include "launcher/host.h"
 #include "launcher/installation.h"
 #include "launcher/process.h"
 #include "launcher/user_error.h"
@@ -49,7 +50,7 @@ int run(const CommandLine& line) {
       append(command, line.program.arguments);
       break;
     case Action::kJavaVersion:
-      command = vm_command(line.options.host);
+      command = vm_command(line.options, false);
       command.emplace_back("-version");
       break;
     case Action::kRun:

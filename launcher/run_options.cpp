@@ -11,13 +11,14 @@ namespace {
 
 constexpr std::string_view kHelp = R"(Where code runs:
   --device=NAME               cpu, cuda, opencl, levelzero, or B:D as in --devices (default: the fastest)
-  --vm=hotspot|landspout      the virtual machine that runs the host code; --hotspot is short for the first
+  --vm=hotspot|landspout|auto the virtual machine for host code; auto is Landspout's where that can run the program
+  --hotspot                   short for --vm=hotspot
   --enableConcurrentDevices   let tasks on different devices overlap
 
 How kernels are compiled:
   --fast-math                 allow fused multiply-add, reassociation and approximate functions
   --unchecked                 drop the run-time checks that could not be proved or hoisted
-  --offload-calls             offload direct calls of @Parallel methods, without a task graph
+  --offload-calls             offload direct calls of @Parallel methods, without a task graph (Landspout's VM)
   --check-races               evaluate tasks slowly and report conflicting accesses
 
 What is shown:
@@ -96,7 +97,8 @@ bool is_device_name(const std::string& name) {
 Host parse_host(const std::string& name) {
   if (name == "hotspot") return Host::kHotSpot;
   if (name == "landspout") return Host::kLandspout;
-  throw UsageError(fmt::format("--vm is hotspot or landspout, not '{}'", name));
+  if (name == "auto") return Host::kAuto;
+  throw UsageError(fmt::format("--vm is hotspot, landspout or auto, not '{}'", name));
 }
 
 bool take_placement(Arguments& arguments, RunOptions& options) {
@@ -205,6 +207,13 @@ bool take_run_option(Arguments& arguments, RunOptions& options) {
   return arguments.take_argument_file() || take_option_group(arguments) || take_placement(arguments, options) ||
          take_engine_option(arguments, options.jvm_options) || take_search_path(arguments, options) ||
          take_java_option(arguments, options.jvm_options);
+}
+
+std::optional<std::string> find_option(const RunOptions& options, std::initializer_list<std::string_view> prefixes) {
+  for (const std::string& option : options.jvm_options) {
+    if (std::ranges::any_of(prefixes, [&](auto prefix) { return option.starts_with(prefix); })) return option;
+  }
+  return std::nullopt;
 }
 
 Words property_options(const RunOptions& options) {

@@ -3,8 +3,10 @@
 namespace landspout::launcher {
 namespace {
 
+using testing::AllOf;
 using testing::EndsWith;
 using testing::HasSubstr;
+using testing::Not;
 using Tornado = CommandTest;
 
 TEST_F(Tornado, PassesArgumentsPropertiesAndStatus) {
@@ -31,7 +33,7 @@ TEST_F(Tornado, ResolvesTheModulesThatASourceFileNames) {
     Class.forName("uk.ac.manchester.tornado.runtime.TornadoCoreRuntime");
     IO.print(jdk.incubator.vector.IntVector.SPECIES_128.length() + new uk.ac.manchester.tornado.api.types.arrays.IntArray(3).getSize());
   })");
-  EXPECT_THAT(tornado({"Lanes.java"}).output, EndsWith("\n7"));
+  EXPECT_THAT(tornado({"--vm=auto", "Lanes.java"}).output, AllOf(HasSubstr("because of the Vector API"), EndsWith("\n7")));
 }
 
 TEST_F(Tornado, PlainJavaNeedsOnlyTheArgumentFile) {
@@ -45,6 +47,20 @@ TEST_F(Tornado, DescribesItself) {
   EXPECT_THAT(tornado({}).output, HasSubstr("Usage: tornado"));
   EXPECT_THAT(tornado({"--version"}).output, HasSubstr("Backends installed: \n\t - cpu"));
   EXPECT_THAT(tornado({"--printJavaFlags", "--fast-math"}).output, EndsWith(" -Dtornado.fastMath=true\n"));
+}
+
+TEST_F(Tornado, ChoosesTheVirtualMachine) {
+  const auto flags = [](Words options) {
+    options.emplace_back("--printJavaFlags");
+    return tornado(options).output;
+  };
+  EXPECT_THAT(flags({"--hotspot", "-Xss3m"}), AllOf(Not(HasSubstr("-XXaltjvm")), EndsWith(" -Xss3m\n")));
+  EXPECT_THAT(flags({"--vm=auto", "-Xss3m"}), AllOf(HasSubstr("-XXaltjvm"), EndsWith(" -Xss6m\n")));
+  EXPECT_THAT(flags({"--offload-calls"}), HasSubstr("-XXaltjvm"));
+  EXPECT_THAT(flags({"--vm=auto", "-javaagent:a.jar"}),
+              AllOf(Not(HasSubstr("-XXaltjvm")), HasSubstr("on HotSpot because of -javaagent:a.jar")));
+  expect_refusal(tornado({"--offload-calls", "--hotspot", "-cp", PROGRAMS_JAR, "Echo"}), 2, "needs Landspout's VM");
+  EXPECT_THAT(tornado({"--vm=landspout", "-cp", PROGRAMS_JAR, "Echo", "$java.vm.name"}).output, HasSubstr("Landspout"));
 }
 
 TEST_F(Tornado, RefusesInOneLine) {
