@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "launcher/installation.h"
+#include "launcher/run_options.h"
 #include "launcher/user_error.h"
 #include "launcher/version.h"
 #include "tools/tornado-devices/listing.h"
