@@ -6,6 +6,7 @@
 #include <llvm/IR/Module.h>
 
 #include "backends/cuda/math.h"
+#include "backends/cuda/roots.h"
 #include "backends/kernel_facts.h"
 #include "backends/llvm/codegen.h"
 #include "backends/llvm/memory.h"
@@ -61,6 +62,10 @@ class Nvptx : public Target {
   }
 
   bool lower(Lowering& lowering, const ir::Node& node) override {
+    if (Value* root = emit_root(lowering, node)) {
+      lowering.bind(node.result(), root);
+      return true;
+    }
     if (node.op == Op::MatrixMultiply) {
       lowering.bind(node.results(), multiply_matrices(lowering, node));
       return true;

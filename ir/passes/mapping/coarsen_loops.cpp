@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/alignment.h"
 #include "ir/passes/mapping/borders.h"
 
@@ -10,7 +11,7 @@ namespace landspout::ir {
 namespace {
 
 constexpr int kMostJammedNodes = 6000;
-constexpr int kMostNodesOfAStream = 160;
+constexpr int kMostNodesOfAStream = 256;
 constexpr int kMostMaskedNodes = 400;
 constexpr int kStreamCopies = 4;
 constexpr int kWindowRows = 4;
@@ -74,7 +75,7 @@ class Planner {
       return stream_stride(*node, index(0), variance_) > kMostStreamStride &&
              variance_.stride(node->operand(1), index(0));
     };
-    return size_of(*nest_.root()) <= kMostNodesOfAStream && !collect_if(nest_.body(), streams).empty() &&
+    return cost_of(*nest_.root()) <= kMostNodesOfAStream && !collect_if(nest_.body(), streams).empty() &&
            collect_if(nest_.body(), scatters).empty();
   }
 
@@ -96,6 +97,7 @@ class Planner {
   bool overlaps(size_t axis) const {
     std::map<const Value*, int> places;
     const Effects effects = effects_of(*nest_.root());
+    if (effects.may_throw) return false;  // No load is shared across a check.
     for (const Node* load : collect(nest_.body(), Op::Load)) {
       const std::optional<Polynomial> along_x = variance_.stride(load->operand(1), index(0));
       if (along_x && along_x != Polynomial(1)) continue;
@@ -109,7 +111,7 @@ class Planner {
   void shrink() {
     while (copies() > 1) {
       const bool fills_device = has_iterations(nest_, copies() * items_to_fill(context_.device), context_.speculation);
-      if (fills_device && copies() * size_of(*nest_.root()) <= kMostJammedNodes) return;
+      if (fills_device && copies() * cost_of(*nest_.root()) <= kMostJammedNodes) return;
       tiling_[nest_.depth() > 1 && tiling_[1].copies > 1 ? 1 : 0].copies /= 2;
     }
   }
@@ -163,7 +165,7 @@ void coarsen(const Nest& nest, const Tiling& tiling, PassContext& context) {
     Jam border = interior;
     Value* is_interior = builder.both(tile.is_wholly_inside(), borders.assume_interior(builder, interior));
     const auto emit_border = [&] {
-      if (static_cast<int>(tile.copies()) * size_of(*nest.root()) > kMostMaskedNodes)
+      if (static_cast<int>(tile.copies()) * cost_of(*nest.root()) > kMostMaskedNodes)
         return emit_in_turn(builder, nest, tiling, tile), Values{};
       tile.restrict(border);
       return border.emit_body(nest.body());

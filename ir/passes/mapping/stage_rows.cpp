@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/alignment.h"
 #include "ir/passes/mapping/team.h"
 
@@ -20,6 +21,9 @@ constexpr int kFewestSteps = 4;
 constexpr int kMostRoundNodes = 512;
 /// With this share of the work-items that fill the device, rows are too few.
 constexpr int kFewRowsDivisor = 8;
+/// Beside heavy terms, the way through local memory costs little.
+constexpr int kFewHeavyRowsDivisor = 2;
+constexpr int kCostOfHeavyTerms = 64;
 constexpr int kFillDivisor = 1;
 constexpr int64_t kLongEnoughToShare = 128;
 
@@ -36,8 +40,10 @@ RowLoops find_row_loops(const Nest& nest, Speculation& speculation) {
 bool is_worthwhile(const Nest& nest, const RowLoops& rows, PassContext& context) {
   if (std::ranges::any_of(rows, [](const RowLoop& row) { return row.streams_along_row && !row.streams_across_rows; }))
     return true;
-  return std::ranges::any_of(rows, [](const RowLoop& row) { return row.length >= kLongEnoughToShare; }) &&
-         !has_iterations(nest, items_to_fill(context.device) / kFewRowsDivisor, context.speculation);
+  return std::ranges::any_of(rows, [&](const RowLoop& row) {
+    const int divisor = cost_of(*row.loop.node) >= kCostOfHeavyTerms ? kFewHeavyRowsDivisor : kFewRowsDivisor;
+    return row.length >= kLongEnoughToShare && !has_iterations(nest, items_to_fill(context.device) / divisor, context.speculation);
+  });
 }
 
 TeamShape choose_teams(const Nest& nest, const RowLoops& rows, PassContext& context) {
@@ -66,11 +72,11 @@ Axis choose_steps(const RowLoop& row, TeamShape shape, int bytes_left, PassConte
   Axis steps{.items = shape.lanes, .copies = row.has_uniform_range ? kMostSteps : kMostStepsOfUnevenRows};
   const auto is_too_many = [&] {
     const int bytes = Team::tile_cells(shape, steps) * static_cast<int>(row.staged.size() * sizeof(Bits));
-    return bytes > bytes_left || steps.copies * size_of(*row.loop.node) > kMostRoundNodes ||
+    return bytes > bytes_left || steps.copies * cost_of(*row.loop.node) > kMostRoundNodes ||
            (row.length != 0 && steps.extent() > row.length);
   };
   while (steps.copies > kFewestSteps && is_too_many()) steps.copies /= 2;
-  if (row.combiners && (contains(*row.loop.node, Op::Loop) || size_of(*row.loop.node) > kMostRoundNodes))
+  if (row.combiners && (contains(*row.loop.node, Op::Loop) || cost_of(*row.loop.node) > kMostRoundNodes))
     steps.copies = 1;
   if (shape.interleaved) {
     steps.run = std::min(steps.copies, kFewestSteps);

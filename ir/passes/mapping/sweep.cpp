@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/alignment.h"
 #include "ir/passes/mapping/group_reduction.h"
 #include "ir/walk.h"
@@ -17,7 +18,7 @@ Axis plan_axis(const Nest& nest, int group_size, PassContext& context) {
   const Node& loop = *nest.root();
   if (contains(loop, Op::For) || contains(loop, Op::Loop) || contains(loop, Op::Alloc)) return axis;
   if (!context.speculation.is_at_least(nest.count(0), 2 * items_to_fill(context.device), &loop)) return axis;
-  while (axis.copies < kMostCopies && 2 * axis.copies * size_of(loop) <= kMostJammedNodes) axis.copies *= 2;
+  while (axis.copies < kMostCopies && 2 * axis.copies * cost_of(loop) <= kMostJammedNodes) axis.copies *= 2;
   const Run run = aligned_run(nest.body(), nest.index(0), Variance(loop, nest.indices()), context);
   if (run.shift == 0) axis.run = std::min(run.length, axis.copies);
   return axis;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/fold_shape.h"
 #include "ir/passes/mapping/tiling.h"
 
@@ -234,8 +235,8 @@ Tiling choose_blocks(const Nest& nest, const FoldShape& shape, PassContext& cont
         kSide);
   }
   for (int block = tiling[0].copies * tiling[1].copies; block > 1; block /= 2) {
-    const bool is_small = block * words <= kMostResultWords && block * size_of(*nest.root()) <= 4 * kMostNodesInAStep &&
-                          block * size_of(*shape.loop.node) <= kMostNodesInAStep;
+    const bool is_small = block * words <= kMostResultWords && block * cost_of(*nest.root()) <= 4 * kMostNodesInAStep &&
+                          block * cost_of(*shape.loop.node) <= kMostNodesInAStep;
     if (is_small &&
         has_iterations(nest, int64_t{block} * kItems * context.device.compute_units * 7 / 8, context.speculation))
       break;

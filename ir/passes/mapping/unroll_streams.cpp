@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "ir/passes/mapping/cost.h"
 #include "ir/clone.h"
 #include "ir/passes/mapping/alignment.h"
 #include "ir/passes/mapping/nest.h"
@@ -55,13 +56,13 @@ void unroll_by(ForLoop loop, int factor) {
 }
 
 bool unroll_stream(ForLoop loop, PassContext& context) {
-  if (size_of(*loop.node) * kFewestStreamSteps > kMostUnrolledNodes || !reads_aligned_stream(loop, context))
+  if (cost_of(*loop.node) * kFewestStreamSteps > kMostUnrolledNodes || !reads_aligned_stream(loop, context))
     return false;
   Builder builder(loop.node);
   Value* length = builder.trip_count(loop.low(), loop.high(), loop.step());
   auto factor = static_cast<int>(
       magnitude(length, 4 * kFewestStreamSteps, 4 * kMostStreamSteps, loop.node, context.speculation) / 4);
-  while (factor * size_of(*loop.node) > kMostUnrolledNodes) factor /= 2;
+  while (factor * cost_of(*loop.node) > kMostUnrolledNodes) factor /= 2;
   context.applied(loop.node, fmt::format("takes {} steps at a time", factor));
   unroll_by(loop, factor);
   context.speculation.forget();

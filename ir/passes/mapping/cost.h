@@ -1,0 +1,9 @@
+#pragma once
+#include "ir/graph.h"
+
+namespace landspout::ir {
+
+/// Roughly the instructions that the contents of `node` become on a GPU, each loop's body counted once.
+int cost_of(const Node& node);
+
+}  // namespace landspout::ir
