@@ -50,7 +50,11 @@ Value* through_doubles(LlvmBuilder& builder, Op op, LlvmOperands operands) {
 
 /// libclc's exp and fmod treat subnormals as zero.
 Value* float_function(LlvmBuilder& builder, Op op, LlvmOperands operands) {
-  return op == Op::Exp || op == Op::Rem ? through_doubles(builder, op, operands) : call_libclc(builder, op, operands);
+  if (op == Op::Exp || op == Op::Rem) return through_doubles(builder, op, operands);
+  Value* result = call_libclc(builder, op, operands);
+  // Only huge angles get here, and the code for them is long.
+  if (op == Op::Sin || op == Op::Cos) llvm::cast<llvm::CallInst>(result)->setIsNoInline();
+  return result;
 }
 
 Value* double_function(LlvmBuilder& builder, Op op, LlvmOperands operands) {

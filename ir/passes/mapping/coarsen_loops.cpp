@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/alignment.h"
 #include "ir/passes/mapping/borders.h"
+#include "ir/passes/mapping/cost.h"
 
 namespace landspout::ir {
 namespace {
@@ -32,7 +32,7 @@ class Planner {
         !has_iterations(nest_, 2 * items_to_fill(context_.device), context_.speculation))
       return std::nullopt;
     Axis& x = tiling_[0];
-    const Run run = aligned_run(nest_.body(), index(0), variance_, context_);
+    const Run run = gathers_in_loop() ? Run{} : aligned_run(nest_.body(), index(0), variance_, context_);
     if (has_inner_loop()) {
       x.copies = shares_loads_in_loop(0) ? (nest_.depth() > 1 || slides() ? kStreamCopies : kLoopCopies) : 1;
     } else if (is_stream() || overlaps(0)) {
@@ -83,6 +83,13 @@ class Planner {
     return !collect_if(nest_.body(), [&](const Node* node) {
               return node->op == Op::Load && is_in_inner_loop(node) &&
                      !variance_.depends_on(node->result(), index(axis));
+            }).empty();
+  }
+
+  /// Such loads never become wide, so neighbouring work-items had better make neighbouring ones.
+  bool gathers_in_loop() const {
+    return !collect_if(nest_.body(), [&](const Node* node) {
+              return node->op == Op::Load && is_in_inner_loop(node) && !variance_.stride(node->operand(1), index(0));
             }).empty();
   }
 

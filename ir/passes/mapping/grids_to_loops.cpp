@@ -4,6 +4,7 @@
 
 #include "ir/analysis/affine.h"
 #include "ir/passes/mapping/rewrite.h"
+#include "ir/passes/simplify.h"
 
 namespace landspout::ir {
 namespace {
@@ -95,6 +96,21 @@ bool tighten(Value* condition, bool truth, const Node& branch) {
   return false;
 }
 
+/// A test that all iterations pass would hide the next one, and the body, from the passes that follow.
+bool tighten_outermost_branches(Function& function, Speculation& speculation) {
+  bool changed = false;
+  for (Node* loop : collect(function.body(), Op::For)) {
+    Node* branch = loop->attributes.loop == LoopKind::Parallel ? sole_branch(loop->region()) : nullptr;
+    if (branch == nullptr || branch->operand(0)->is_constant()) continue;
+    const bool truth = branch->region(1).first()->op == Op::Yield;
+    if (!truth && branch->region(0).first()->op != Op::Yield) continue;
+    const bool always = speculation.is_within(branch->operand(0), Interval::point(truth), branch);
+    if (always) branch->set_operand(0, function.constant(Type::Bool, truth));
+    changed |= always || tighten(branch->operand(0), truth, *branch);
+  }
+  return changed;
+}
+
 }  // namespace
 
 bool grids_to_loops(Function& function, PassContext& context) {
@@ -118,13 +134,11 @@ bool grids_to_loops(Function& function, PassContext& context) {
   return changed;
 }
 
-bool tighten_bounds(Function& function, PassContext& /*context*/) {
+bool tighten_bounds(Function& function, PassContext& context) {
   bool changed = false;
-  for (Node* loop : collect(function.body(), Op::For)) {
-    const Node* branch = loop->attributes.loop == LoopKind::Parallel ? sole_branch(loop->region()) : nullptr;
-    for (size_t busy = 0; busy < 2 && branch != nullptr; ++busy) {
-      if (branch->region(1 - busy).first()->op == Op::Yield) changed |= tighten(branch->operand(0), busy == 0, *branch);
-    }
+  for (; tighten_outermost_branches(function, context.speculation); changed = true) {
+    simplify(function);
+    context.speculation.forget();
   }
   return changed;
 }
