@@ -1,7 +1,5 @@
 #include "frontend/sketch.h"
 
-#include <algorithm>
-
 #include "frontend/kernel/allocation.h"
 #include "frontend/kernel/kernel_policy.h"
 #include "frontend/kernel/parallel_loops.h"
@@ -26,11 +24,7 @@ void run_task(Context& context, const ObjectRef& task, std::span<const ObjectRef
 
 /// Even if it reads no id, a task that takes a KernelContext runs once per thread, unless it has loops for that.
 bool runs_per_thread(const Context& context) {
-  const auto is_context = [](const Path& path) {
-    return path.step == Path::Step::Argument && path.classes.front() && extends(*path.classes.front(), kKernelContext);
-  };
-  return context.grid != nullptr || (std::ranges::any_of(context.sketch.paths, is_context) &&
-                                     !has_parallel_loop(context.sketch.module.entry().body()));
+  return context.grid != nullptr || (takes_kernel_context(context) && !has_parallel_loop(context.sketch.module.entry().body()));
 }
 
 void finish(Context& context) {
@@ -38,7 +32,7 @@ void finish(Context& context) {
   ir::Region& body = sketch.module.entry().body();
   context.walker.finish();
   add_ids_to_prints(context, body);
-  for (const auto& [key, routine] : context.routines) add_ids_to_prints(context, routine.body->region());
+  for (const Routine& routine : context.routines) add_ids_to_prints(context, routine.body->region());
   finish_routines(context);
   ir::Values bounds;
   if (runs_per_thread(context)) {

@@ -49,6 +49,12 @@ struct Slot {
 /// Names an instruction together with the calls that led to it, in every walk over the same code.
 using Site = uint64_t;
 
+/// One step of a hash.
+constexpr uint64_t mix(uint64_t hash, uint64_t part) {
+  hash = (hash + part + 1) * 0x9E3779B97F4A7C15;
+  return hash ^ hash >> 29;
+}
+
 /// A scalar-replaced object or array. Objects of one type, tag and size can stand in for each other at a merge.
 struct VirtualObject {
   const Class* type = nullptr;

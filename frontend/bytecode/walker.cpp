@@ -1,6 +1,7 @@
 #include "frontend/bytecode/walker.h"
 
 #include <fmt/format.h>
+#include <pthread.h>
 
 #include <algorithm>
 #include <utility>
@@ -40,6 +41,21 @@ ir::Node* wrap_in_block(ir::Region& region, ir::Node* first_jump) {
 
 const char* stack_pointer() { return static_cast<const char*>(__builtin_frame_address(0)); }
 
+/// The lowest address to which the walk may take this thread's stack. The policy's calls into a JVM need room below.
+const char* find_stack_limit(size_t allowance) {
+  constexpr size_t kReserve = size_t{160} << 10;
+  static thread_local const char* const end = [] {
+    pthread_attr_t attributes;
+    void* address = nullptr;
+    size_t size = 0;
+    ir::require(pthread_getattr_np(pthread_self(), &attributes) == 0, "the thread's stack cannot be found");
+    pthread_attr_getstack(&attributes, &address, &size);
+    pthread_attr_destroy(&attributes);
+    return static_cast<const char*>(address);
+  }();
+  return std::max(end + kReserve, stack_pointer() - allowance);
+}
+
 }  // namespace
 
 Walker::Walker(Policy& policy, MethodPlans& plans, ir::Region& region, Limits limits)
@@ -47,7 +63,7 @@ Walker::Walker(Policy& policy, MethodPlans& plans, ir::Region& region, Limits li
       policy_(policy),
       plans_(plans),
       limits_(limits),
-      stack_base_(stack_pointer()),
+      stack_limit_(find_stack_limit(limits.stack_bytes)),
       nowhere_(region.function().create(Op::Block)) {
   nowhere_->add_region();
 }
@@ -79,20 +95,15 @@ void Walker::spend(size_t work) {
                        limits_.work),
            "split the task, or call a large method from one loop instead of from many places");
   }
-  if (static_cast<size_t>(stack_base_ - stack_pointer()) > limits_.stack_bytes) {
-    refuse("too-deep", "calls, loops and branches nest too deeply", "flatten the code");
+  if (stack_pointer() < stack_limit_) {
+    refuse("too-deep", "calls, loops and branches nest too deeply", "flatten the code, or use a thread with a stack of 1 MB");
   }
 }
 
 Site Walker::site() {
   const Frame& top = frame();
   const uint64_t step = top.step ? top.step - top.plan->steps.data() : 0;  // Peeled copies share a bci.
-  Site site = top.call;
-  for (const uint64_t part : {reinterpret_cast<uint64_t>(top.method.info), step}) {
-    site = (site ^ part) * 0x9E3779B97F4A7C15;
-    site ^= site >> 29;
-  }
-  return site;
+  return mix(mix(top.call, reinterpret_cast<uint64_t>(top.method.info)), step);
 }
 
 void Walker::move_to(const Step& step) {

@@ -140,7 +140,7 @@ class Walker {
   Policy& policy_;
   MethodPlans& plans_;
   Limits limits_;
-  const char* stack_base_;
+  const char* stack_limit_;
   ir::Node* nowhere_;  // Holds what is built while the walker is not live.
   bool is_live_ = true;
   std::vector<Label> labels_;

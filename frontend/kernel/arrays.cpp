@@ -80,6 +80,8 @@ ir::Value* length_of(Context& context, const Slot& array) {
   if (array.is(Slot::Kind::Virtual)) return context.builder.i32(std::ssize(context.object(array).fields));
   const Referent& referent = context.referent(array);
   if (referent.kind == Referent::Kind::Buffer) return referent.length;
+  const ObjectRef table = is_array(*referent.type) ? context.paths.fixed_object(referent.path) : nullptr;
+  if (table) return context.builder.i32(context.host.length_of(table));
   if (array.value == nullptr) return context.paths.scalar({Binding::Kind::Length, referent.path});
   return context.builder.load(context.paths.buffer({Binding::Kind::RowLengths, referent.path}), array.value);
 }

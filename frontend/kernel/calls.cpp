@@ -12,6 +12,7 @@
 #include "frontend/kernel/recursion.h"
 #include "frontend/kernel/strings.h"
 #include "frontend/kernel/type_tests.h"
+#include "frontend/kernel/work_items.h"
 
 namespace landspout::frontend {
 namespace {
@@ -89,6 +90,16 @@ void invoke_dynamic(Context& context, const Step& step) {
                  "write the method out");
 }
 
+/// `float x = half.getHalfFloatValue()` gives the number, not its bits, on TornadoVM's devices, and its users' kernels
+/// rely on that. We follow it where a task has no meaning as plain Java.
+bool means_value_of_half(Context& context, const Step& step, const classfile::MemberRef& member) {
+  const Frame& frame = context.walker.frame();
+  if (member.name != "getHalfFloatValue" || member.class_name != "uk/ac/manchester/tornado/api/types/HalfFloat") return false;
+  const Step& next = *(&step + 1);
+  return next.block == step.block && (next.opcode == Opcode::I2f || next.opcode == Opcode::I2d) && !frame.is_hidden &&
+         takes_kernel_context(context);
+}
+
 void note_reductions(Context& context, const Frame& frame) {
   const classfile::Method& info = *frame.method.info;
   const auto annotations = classfile::parameter_annotation_types(frame.method.file->pool, info);
@@ -140,15 +151,20 @@ void invoke(Context& context, const Step& step) {
   const Dispatch dispatch = step.opcode == Opcode::Invokestatic    ? Dispatch::Static
                             : step.opcode == Opcode::Invokespecial ? Dispatch::Exact
                                                                    : Dispatch::Virtual;
-  call_member(context, *context.walker.frame().method.owner, context.walker.pool().member_ref(step.operand), dispatch);
+  classfile::MemberRef member = context.walker.pool().member_ref(step.operand);
+  if (means_value_of_half(context, step, member)) member = {member.class_index, member.class_name, "getFloat32", "()F"};
+  call_member(context, *context.walker.frame().method.owner, member, dispatch);
 }
 
 void enter_method(Context& context, Frame& frame) {
   const Method& method = frame.method;
-  frame.note = signature_of(frame.locals);
   const bool is_glue = method.info->is(classfile::kBridge) || method.owner->name.find("$$Lambda") != std::string::npos;
   const bool is_task = frame.caller == nullptr && !is_box(*method.owner);
   frame.is_hidden = is_glue || (is_library(*method.owner) && !is_task);
+  // Libraries seldom recurse, so their frames get a signature only once they do.
+  if (!frame.is_hidden || std::ranges::count(context.walker.state.frames, method, &Frame::method) > 1) {
+    frame.note = signature_of(context, frame.locals);
+  }
   if (frame.is_hidden) return;
   if (context.sketch.method == nullptr) {
     context.walker.move_to(*frame.step);

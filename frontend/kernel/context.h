@@ -24,6 +24,7 @@ struct Lessons {
   };
   std::set<Field> written_fields;
   std::map<Site, ArrayForm> arrays;
+  std::set<const classfile::Method*> routines;  ///< Too recursive to inline.
   bool is_gathering = false;  ///< There is an obstacle: go on past each, to find the others.
 };
 
@@ -68,8 +69,12 @@ struct Lambda {
 
 /// A recursive method, built as a Block outside the entry until the sketch is complete.
 struct Routine {
+  Method method;
+  uint64_t signature = 0;
   std::string name;
   ir::Node* body = nullptr;
+  bool returns = false;
+  Shape outcome;  ///< Of the state in which it returns.
   std::vector<ir::Type> result_types;
 };
 
@@ -112,7 +117,8 @@ struct Context {
   Numbering<Text, Text> texts;
   Numbering<std::pair<Site, ir::Reason>, Origin> origins;
   Numbering<Site, Lambda> lambdas;
-  std::map<std::pair<const classfile::Method*, uint64_t>, Routine> routines;
+  std::deque<Routine> routines;
+  std::map<const classfile::Method*, int> recursive_copies;
   ir::Node* grid = nullptr;  ///< Outside the entry until the sketch is complete.
 
   std::vector<ir::Obstacle> obstacles;

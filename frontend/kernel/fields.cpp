@@ -52,6 +52,8 @@ Slot read_field(Context& context, const Slot& holder, const DeclaredField& field
   const Referent& referent = context.referent(holder);
   const ir::Type type = type_of(element_of(field.descriptor));
   if (type == ir::Type::Ref) return context.host_object(context.paths.field(referent.path, field), holder.value);
+  const ObjectRef constant = field.owner->name == "java/lang/Enum" ? context.paths.fixed_object(referent.path) : nullptr;
+  if (constant && field.is_final) return Slot::of(context.builder.constant(type, context.host.read_scalar(constant, field)));
   if (holder.value == nullptr && !context.lessons.written_fields.contains(field)) {
     return Slot::of(context.paths.scalar({Binding::Kind::Scalar, context.paths.field(referent.path, field)}, type));
   }

@@ -67,9 +67,13 @@ int Paths::elements(int parent) {
 
 std::optional<bool> Paths::is_always_same(int path, int other) const {
   if (path == other && !sketch_.paths[path].has_rows) return true;
-  const auto is_fixed = [&](int index) { return (*this)[index].step == Path::Step::Static && (*this)[index].field.is_final; };
-  if (!is_fixed(path) || !is_fixed(other)) return std::nullopt;
-  return host_.is_same(facts_[path].objects.front(), facts_[other].objects.front());
+  if (!fixed_object(path) || !fixed_object(other)) return std::nullopt;
+  return host_.is_same(fixed_object(path), fixed_object(other));
+}
+
+ObjectRef Paths::fixed_object(int path) const {
+  const bool is_fixed = sketch_.paths[path].step == Path::Step::Static && sketch_.paths[path].field.is_final;
+  return is_fixed ? facts_[path].objects.front() : nullptr;
 }
 
 bool Paths::reads_as_scalar(const Field& field) const {

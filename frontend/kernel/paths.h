@@ -19,6 +19,8 @@ class Paths {
   const Path& operator[](int path) const { return sketch_.paths[path]; }
   /// Whether two paths lead to one object in every run, if that can be known.
   std::optional<bool> is_always_same(int path, int other) const;
+  /// The object of a `static final` field, which is the same in every run; otherwise empty.
+  ObjectRef fixed_object(int path) const;
   bool reads_as_scalar(const Field& field) const;
 
   ir::Value* scalar(Binding binding, ir::Type type = ir::Type::I32);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/kernel/allocation.h"
+#include "frontend/kernel/bundle.h"
 #include "frontend/kernel/exceptions.h"
 #include "ir/clone.h"
 #include "ir/walk.h"
@@ -14,59 +15,89 @@ namespace {
 
 using ir::Op;
 
-/// How often a method that cannot become a function is inlined into itself, in the hope that constants end it.
-constexpr int kMaxInlinedRecursion = 24;
+/// Constants often end a recursion over objects, and inlined it is faster. So it is inlined this often first.
+constexpr int kMaxCopies = 16;
+/// For recursion whose arguments never take the same form twice.
+constexpr int kMaxInlinedDepth = 24;
+constexpr int kMaxGuesses = 12;
 
-ir::Values values_of(std::span<const Slot> arguments) {
-  ir::Values values;
-  for (const Slot& argument : arguments) {
-    if (argument.value != nullptr) values.push_back(argument.value);
-  }
-  return values;
+[[noreturn]] void refuse_recursion(const Context& context, const Method& method) {
+  context.refuse("recursion",
+                 fmt::format("{} calls itself along linked objects, with arrays that it makes, or inside a try",
+                             short_name(*method.owner, method.info->name)),
+                 "keep the data in arrays that are made before the first call, or rewrite it as a loop");
 }
 
-void build(Context& context, Routine& routine, const Method& method, std::vector<Slot> arguments) {
+/// Builds the body for the present guess at the outcome, and returns whether that was enough.
+bool try_body(Context& context, Routine& routine, const Method& method, std::span<const Slot> arguments) {
   Walker& walker = context.walker;
-  routine.body = context.builder.function().create(Op::Block);
-  ir::Region& body = routine.body->add_region();
-  for (Slot& argument : arguments) {
-    if (argument.value != nullptr) argument.value = body.add_argument(argument.value->type);
-  }
-  walker.detour(body, [&] {
-    walker.frame().stack = std::move(arguments);
-    walker.inline_call(method);
-    if (walker.is_live()) context.builder.node(Op::Return, values_of(walker.frame().stack));
+  ir::Region& body = routine.body->region();
+  size_t count = 0;
+  const Bundle bundle = make_bundle(walker.state, arguments, [&](const ir::Value* value) {
+    return count++ < body.arguments().size() ? body.argument(count - 1) : body.add_argument(value->type);
   });
+  // The arguments stay outside this Block, so that one which comes back unchanged does not become a result.
+  ir::Node* scope = ir::Builder(body).node(Op::Block);
+  ir::Builder(body).node(Op::Unreachable);
+  bool has_grown = false;
+  walker.detour(scope->add_region(), [&] {
+    walker.state = bundle.state;
+    walker.inline_call(method);
+    if (!walker.is_live()) return;
+    Shape::Matching matching;
+    has_grown = routine.outcome.widen(walker.state, scope, matching) || !routine.returns;
+    routine.returns = true;
+    routine.result_types.clear();
+    const ir::Node* end = context.builder.node(Op::Return, routine.outcome.values_in(context.builder, walker.state, matching));
+    for (const ir::Value* result : end->operands()) routine.result_types.push_back(result->type);
+  });
+  return !has_grown;
 }
 
-const Routine& routine_for(Context& context, const Method& method, const std::vector<Slot>& arguments) {
-  const auto [entry, is_new] = context.routines.try_emplace({method.info, signature_of(arguments)});
-  Routine& routine = entry->second;
-  if (!is_new) return routine;
-  routine.name = fmt::format("recursive{}", context.routines.size());
-  const std::string_view result = classfile::parse_method_descriptor(method.info->descriptor).result;
-  if (result != "V") routine.result_types = {type_of(element_of(result))};
+/// At first the routine is taken never to return. What its body then returns is the next guess.
+Routine& build_routine(Context& context, const Method& method, std::span<const Slot> arguments, uint64_t signature) {
+  const size_t index = context.routines.size();
+  Routine& routine = context.routines.emplace_back(
+      Routine{method, signature, fmt::format("recursive{}", index), context.builder.function().create(Op::Block)});
+  ir::Region& body = routine.body->add_region();
+  const auto keep_routines = [&](size_t count) {
+    for (; context.routines.size() > count; context.routines.pop_back()) context.routines.back().body->erase();
+  };
   try {
-    build(context, routine, method, arguments);
-  } catch (const ir::Unsupported& unsupported) {
-    // Other routines may already call this one, so the sketch cannot go on without it.
-    context.obstacles.insert(context.obstacles.end(), unsupported.obstacles.begin(), unsupported.obstacles.end());
+    for (int guess = 1; !try_body(context, routine, method, arguments); ++guess) {
+      if (guess == kMaxGuesses) refuse_recursion(context, method);
+      while (body.last() != nullptr) body.last()->erase();
+      keep_routines(index + 1);
+    }
+  } catch (const ir::Unsupported&) {
+    keep_routines(index);
     throw;
   }
   return routine;
 }
 
-/// Whether the arguments and the result are numbers, or objects that outlive the call.
-bool can_pass(Context& context, const Method& method, std::span<const Slot> arguments) {
-  bool can = classfile::basic_type(classfile::parse_method_descriptor(method.info->descriptor).result) !=
-             classfile::BasicType::Reference;
-  for (const Slot& argument : arguments) {
-    can &= !argument.is(Slot::Kind::Virtual) && !argument.is(Slot::Kind::Choice);
-    if (!argument.is(Slot::Kind::Virtual)) continue;
-    const Class& type = context.class_of(argument);
-    if (is_array(type) && type.component == nullptr) ask_for_buffer(context, argument);
-  }
-  return can;
+void call_routine(Context& context, const Routine& routine, std::span<const Slot> arguments) {
+  Walker& walker = context.walker;
+  ir::Node* call = context.builder.node(Op::Call);
+  call->attributes.symbol = routine.name;
+  const Bundle bundle = make_bundle(walker.state, arguments, [&](ir::Value* value) {
+    call->add_operand(value);
+    return value;
+  });
+  if (!routine.returns) return walker.stop();
+  const State outcome = routine.outcome.instantiate([&](ir::Type type) { return call->add_result(type); });
+  walker.replace(arguments.size(), unbundle(walker.state, bundle, outcome, [&](ir::Value* value) {
+    return value->region == &routine.body->region() ? call->operand(value->index) : value;
+  }));
+}
+
+bool prefers_inlining(Context& context, const Method& method, std::span<const Slot> arguments) {
+  const auto is_object = [](const Slot& slot) { return slot.is(Slot::Kind::Virtual) || slot.is(Slot::Kind::Choice); };
+  if (std::ranges::none_of(arguments, is_object) || context.lessons.routines.contains(method.info)) return false;
+  if (++context.recursive_copies[method.info] <= kMaxCopies) return true;
+  context.lessons.routines.insert(method.info);
+  context.must_restart = true;
+  return false;
 }
 
 struct Linked {
@@ -80,12 +111,9 @@ std::vector<Linked> find_called(Context& context) {
   const ir::Region* caller = &context.sketch.module.entry().body();
   for (size_t next = 0;; caller = &called[next++].routine->body->region()) {
     for (ir::Node* call : ir::collect(*caller, Op::Call)) {
-      const auto is_callee = [&](const Routine& routine) { return routine.name == call->attributes.symbol; };
-      auto known = std::ranges::find_if(called, [&](const Linked& linked) { return is_callee(*linked.routine); });
-      if (known == called.end()) {
-        const auto entry = std::ranges::find_if(context.routines, [&](const auto& pair) { return is_callee(pair.second); });
-        known = called.insert(known, {&entry->second});
-      }
+      const Routine* callee = &*std::ranges::find(context.routines, call->attributes.symbol, &Routine::name);
+      auto known = std::ranges::find(called, callee, &Linked::routine);
+      if (known == called.end()) known = called.insert(known, {callee});
       known->calls.push_back(call);
     }
     if (next == called.size()) return called;
@@ -125,36 +153,25 @@ void move_into(ir::Module& module, const Linked& linked) {
 
 }  // namespace
 
-uint64_t signature_of(std::span<const Slot> arguments) {
-  uint64_t signature = 0;
-  for (const Slot& argument : arguments) {
-    if (argument.is(Slot::Kind::Dead) || argument.is(Slot::Kind::Value)) continue;
-    signature = (signature + uint64_t{8} * argument.id + static_cast<uint64_t>(argument.kind)) * 0x9E3779B97F4A7C15;
-  }
-  return signature;
+uint64_t signature_of(const Context& context, std::span<const Slot> arguments) {
+  return make_bundle(context.walker.state, arguments, std::identity()).signature;
 }
 
 bool call_if_recursive(Context& context, const Method& method) {
-  Walker& walker = context.walker;
-  const std::vector<Frame>& frames = walker.state.frames;
+  const std::vector<Frame>& frames = context.walker.state.frames;
   const auto depth = std::ranges::count(frames, method, &Frame::method);
-  if (depth == 0 && context.routines.empty()) return false;
-  const std::vector<Slot> arguments(walker.frame().stack.end() - argument_count(method), walker.frame().stack.end());
-  const uint64_t signature = signature_of(arguments);
-  const bool repeats = context.routines.contains({method.info, signature}) || std::ranges::any_of(frames, [&](const Frame& frame) {
-                         return frame.method == method && frame.note == signature;
-                       });
-  if ((depth == 0 && !repeats) || !can_pass(context, method, arguments) || !repeats || has_handlers(context)) {
-    if (depth < kMaxInlinedRecursion) return false;
-    context.refuse("recursion",
-                   fmt::format("{} calls itself with new objects, for an object, or inside a try",
-                               short_name(*method.owner, method.info->name)),
-                   "pass only numbers and arrays, or rewrite it as a loop");
+  if (depth == 0 && std::ranges::count(context.routines, method, &Routine::method) == 0) return false;
+  const std::vector<Slot> arguments(frames.back().stack.end() - argument_count(method), frames.back().stack.end());
+  const uint64_t signature = signature_of(context, arguments);
+  const auto known = std::ranges::find_if(
+      context.routines, [&](const Routine& routine) { return routine.method == method && routine.signature == signature; });
+  const bool repeats =
+      std::ranges::any_of(frames, [&](const Frame& frame) { return frame.method == method && frame.note == signature; });
+  if (has_handlers(context) || (known == context.routines.end() && (!repeats || prefers_inlining(context, method, arguments)))) {
+    if (depth >= kMaxInlinedDepth) refuse_recursion(context, method);
+    return false;
   }
-  const Routine& routine = routine_for(context, method, arguments);
-  ir::Node* call = context.builder.node(Op::Call, values_of(arguments), routine.result_types);
-  call->attributes.symbol = routine.name;
-  walker.replace(arguments.size(), routine.result_types.empty() ? Slot() : Slot::of(call->result()));
+  call_routine(context, known != context.routines.end() ? *known : build_routine(context, method, arguments, signature), arguments);
   return true;
 }
 
@@ -162,7 +179,7 @@ void finish_routines(Context& context) {
   std::vector<Linked> called = find_called(context);
   pass_captures(called);
   for (const Linked& linked : called) move_into(context.sketch.module, linked);
-  for (const auto& [key, routine] : context.routines) routine.body->erase();
+  for (const Routine& routine : context.routines) routine.body->erase();
 }
 
 }  // namespace landspout::frontend

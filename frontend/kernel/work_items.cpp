@@ -1,5 +1,7 @@
 #include "frontend/kernel/work_items.h"
 
+#include <algorithm>
+
 #include "frontend/kernel/allocation.h"
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/boxes.h"
@@ -149,6 +151,12 @@ ir::Region& masked_region(Context& context, ir::Builder& builder) {
 }
 
 }  // namespace
+
+bool takes_kernel_context(const Context& context) {
+  return std::ranges::any_of(context.sketch.paths, [](const Path& path) {
+    return path.step == Path::Step::Argument && path.classes.front() && extends(*path.classes.front(), kKernelContext);
+  });
+}
 
 ir::Node& grid_of(Context& context) {
   if (context.grid == nullptr) {

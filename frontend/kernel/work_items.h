@@ -4,6 +4,8 @@
 
 namespace landspout::frontend {
 
+bool takes_kernel_context(const Context& context);
+
 /// The Grid, which is made when something first needs it.
 ir::Node& grid_of(Context& context);
 ir::Value* global_id(Context& context, ir::Builder& builder, int dimension);

@@ -14,6 +14,10 @@
 namespace landspout::ir {
 namespace {
 
+// A GPU reserves a stack for each of its many threads.
+constexpr int kGpuDepth = 256;
+constexpr int kCpuDepth = 2048;
+
 /// Whether the function returns `values` right after `node`.
 bool returns_next(const Node& node, const Values& values) {
   const Node& next = *node.next();
@@ -69,7 +73,10 @@ class Frames {
   static Key result_key(const Value* value, size_t i) { return {nullptr, static_cast<int>(i), element_of(value->type)}; }
   static constexpr Key kReturnAddress = {nullptr, -1, Element::I32};
 
+  int depth() const { return depth_; }
+
   void allocate(Builder& builder, int depth) {
+    depth_ = depth;
     for (auto& [element, stack] : stacks_) stack.buffer = builder.alloc(element, Space::Private, builder.i32(depth * stack.cells));
   }
 
@@ -99,6 +106,7 @@ class Frames {
     return builder.add(builder.mul(depth, stacks_[std::get<Element>(key)].cells), cells_.at(key));
   }
 
+  int depth_ = 0;
   std::map<Element, Stack> stacks_;
   std::map<Key, int> cells_;
 };
@@ -240,8 +248,8 @@ class Dispatcher {
     Value* depth = depth_;
     if (!is_tail_call(node)) {
       depth = builder_.add(depth_, 1);
-      builder_.guard(builder_.lt(depth, builder_.i32(kMaxRecursionDepth)), Reason::Limit, "java.lang.StackOverflowError",
-                     fmt::format("a kernel's recursion may be at most {} calls deep", kMaxRecursionDepth));
+      builder_.guard(builder_.lt(depth, builder_.i32(frames_.depth())), Reason::Limit, "java.lang.StackOverflowError",
+                     fmt::format("a kernel's recursion may be at most {} calls deep", frames_.depth()));
       frames_.store(builder_, depth, Frames::kReturnAddress, piece_for(&node, true));
     }
     go_to(callee.first(), callee.arguments(), arguments, depth);
@@ -269,12 +277,13 @@ class Dispatcher {
 bool remove_recursion(Function& function, PassContext& context) {
   Module& module = context.program.module;
   const std::vector<Node*> calls = collect(function.body(), Op::Call);
+  const int depth = context.device.has_work_groups ? kGpuDepth : kCpuDepth;
   for (Node* call : calls) {
     const Callees callees(module, *call);
     Frames frames;
     Dispatcher(module, callees, frames, *call).build()->erase();
     Builder builder(call);
-    frames.allocate(builder, callees.needs_stack ? kMaxRecursionDepth : 1);
+    frames.allocate(builder, callees.needs_stack ? depth : 1);
     context.applied(call, callees.needs_stack ? "recursion runs on a stack of its own" : "tail calls became a loop");
     call->replace_with(Dispatcher(module, callees, frames, *call).build()->results());
   }

@@ -3,6 +3,7 @@ package kernels;
 import static kernels.Checks.refused;
 
 import java.math.BigInteger;
+import java.util.function.IntUnaryOperator;
 import kernels.SmallObjects.Cell;
 
 /** What cannot become a kernel is refused with every cause, in the user's terms. */
@@ -20,8 +21,8 @@ final class Obstacles {
         refused("growing list", Obstacles::growingList, "[growing-data]", "Obstacles.growingList");
         refused("deep inside the JDK", x -> Integer.toString(x).hashCode(), "Integer.toString cannot run in a kernel");
         refused("lock", Obstacles::locked, "[synchronized]");
-        refused("recursion over objects", x -> tree(x).value, "[recursion] Obstacles.tree");
-        refused("exponential inlining", x -> wide(new Cell(x), 22), "[too-large]");
+        refused("recursion over objects", x -> chain(x).value, "[recursion] Obstacles.chain");
+        refused("exponential inlining", x -> fan(x, a -> fan(a, b -> fan(b, c -> fan(c, d -> fan(d, e -> fan(e, f -> fan(f, g -> g * g))))))), "[too-large]");
     }
 
     private static void log(int x) {
@@ -58,11 +59,14 @@ final class Obstacles {
         return x;
     }
 
-    private static Cell tree(int x) {
-        return x <= 0 ? new Cell(1) : new Cell(tree(x - 1).value + tree(x - 2).value);
+    private static Cell chain(int x) {
+        Cell head = new Cell(x);
+        head.next = x > 0 ? chain(x - 1) : null;
+        return head;
     }
 
-    private static int wide(Cell cell, int depth) {
-        return depth == 0 ? cell.value *= cell.value : wide(cell, depth - 1) ^ wide(cell, depth - 1);
+    private static int fan(int x, IntUnaryOperator f) {
+        return f.applyAsInt(f.applyAsInt(f.applyAsInt(f.applyAsInt(x))))
+                ^ f.applyAsInt(f.applyAsInt(f.applyAsInt(f.applyAsInt(-x))));
     }
 }

@@ -3,6 +3,7 @@ package kernels;
 import static kernels.Checks.same;
 
 import java.util.Arrays;
+import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.types.arrays.CharArray;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
@@ -18,6 +19,17 @@ final class PrivateArrays {
         same("narrow elements", PrivateArrays::narrowElements);
         same("bulk operations", PrivateArrays::bulk);
         same("native arrays", PrivateArrays::nativeArrays);
+        same("scratch made before the loop", () -> new int[] {7}, PrivateArrays::sharedScratch);
+    }
+
+    private static void sharedScratch(int[] seed, int[] values) {
+        int[] scratch = new int[90];
+        for (@Parallel int i = 0; i < values.length; i++) {
+            for (int j = 0; j < scratch.length; j++) {
+                scratch[j] = values[i] * j + seed[0];
+            }
+            values[i] = digest(scratch);
+        }
     }
 
     private static int[] squares(int x, int length) {

@@ -2,6 +2,7 @@ package kernels;
 
 import static kernels.Checks.same;
 
+import kernels.SmallObjects.Cell;
 import uk.ac.manchester.tornado.api.types.vectors.Float4;
 
 final class Recursion {
@@ -15,6 +16,12 @@ final class Recursion {
         same("calls in a loop", x -> (int) subsets(WEIGHTS, 0, x & 15));
         same("quicksort", Recursion::median);
         same("objects to a constant depth", x -> (int) bounce(new Float4(x % 9, 1, 2, 3), 3).getX());
+        same("objects to any depth", x -> (int) bounce(new Float4(x % 9, 1, 2, 3), x >> 4 & 15).getX());
+        same("object as the result", x -> tree(x & 7).value);
+        same("object that calls change", x -> {
+            Cell visits = new Cell(x);
+            return visit(visits, x & 7) == visits ? visits.value : -visits.value;
+        });
         Checks.throwsAlike("endless recursion", false, Recursion::endless);
     }
 
@@ -70,6 +77,19 @@ final class Recursion {
             return ray;
         }
         return Float4.add(ray, bounce(Float4.mult(ray, 2f), depth - 1));
+    }
+
+    private static Cell tree(int x) {
+        return x <= 0 ? new Cell(1) : new Cell(tree(x - 1).value + tree(x - 2).value);
+    }
+
+    private static Cell visit(Cell visits, int depth) {
+        visits.value = visits.value * 3 + depth;
+        if (depth <= 0) {
+            return visits.value % 2 == 0 ? visits : null;
+        }
+        Cell found = visit(visits, depth - 1);
+        return found != null ? found : visit(visits, depth - 2);
     }
 
     private static int endless(int x) {

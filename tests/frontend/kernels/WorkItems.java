@@ -20,6 +20,11 @@ final class WorkItems {
                 i -> i / GROUP * 1000 + i % GROUP + 100 - GROUP);
         expect("no ids", 100, (context, out) -> context.atomicAdd(out, 0, 2), i -> i == 0 ? 200 : 0);
         expect("local halves", 128, WorkItems::mirror, i -> 4 * (GROUP - 1 - i % GROUP) + 1);
+        expect("half read as a float", 64, (context, out) -> {
+            float value = new HalfFloat((float) context.globalIdx).getHalfFloatValue();
+            out[context.globalIdx] = (int) value + new HalfFloat(1f).getHalfFloatValue();
+        }, i -> i + 0x3C00);
+        Checks.same("half read as bits", x -> (int) (0.5f * new HalfFloat((float) x).getHalfFloatValue()));
         expect("warps", 128, (context, out) -> out[context.globalIdx] = (int) (context.simdSum(context.localIdx)
                 + context.simdShuffleDown(context.localIdx, 3) + context.simdBroadcastFirst(context.localIdx)),
                 i -> 496 + 33 * (i & 32) + i % GROUP + (i % 32 < 29 ? 3 : 0));
