@@ -41,6 +41,7 @@
 #include "ir/passes/mapping/unroll_streams.h"
 #include "ir/passes/parallelize.h"
 #include "ir/passes/predicate_loops.h"
+#include "ir/passes/privatize_buffers.h"
 #include "ir/passes/promote_locations.h"
 #include "ir/passes/relax_floats.h"
 #include "ir/passes/remove_checks.h"
@@ -77,6 +78,7 @@ constexpr Step kPipeline[] = {
     {"count-loops", count_loops},
     {"hoist-invariants", hoist_invariants},
     {"tighten-bounds", tighten_bounds, Need::Optional},
+    {"privatize-buffers", privatize_buffers, Need::Optional},
     {"promote-locations", promote_locations},  // Reads the guards, so before they go.
     {"remove-checks", remove_checks},
     {"forward-memory", forward_memory},
