@@ -44,15 +44,19 @@ std::string unsigned_infix(Op op, Type type, const std::string& a, const std::st
 std::string float_extremum(Writer& writer, Op op, Type type) {
   const std::string_view stem = ir::name_of(op);
   if (type == Type::F32 && writer.dialect.nvidia_architecture >= kFirstArchitectureWithNanMin) {
-    return writer.helper(stem, type, fmt::format(R"(float {{name}}(float a, float b) {{{{
+    return writer.helper(stem, type,
+                         fmt::format(R"(float {{name}}(float a, float b) {{{{
   float result;
-  asm("{}.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
+  __asm__("{}.NaN.f32 %0, %1, %2;" : "=f"(result) : "f"(a), "f"(b));
   return result;
-}}}})", stem));
+}}}})",
+                                     stem));
   }
-  return writer.helper(stem, type, op == Op::Min ? R"({T} {name}({T} a, {T} b) {{
+  return writer.helper(stem, type,
+                       op == Op::Min ? R"({T} {name}({T} a, {T} b) {{
   return a == b ? as_{T}(as_{U}(a) | as_{U}(b)) : a < b || a != a ? a : b;
-}})" : R"({T} {name}({T} a, {T} b) {{
+}})"
+                                     : R"({T} {name}({T} a, {T} b) {{
   return a == b ? as_{T}(as_{U}(a) & as_{U}(b)) : a > b || a != a ? a : b;
 }})");
 }
@@ -95,7 +99,9 @@ class Expression {
  private:
   const std::string& a() const { return operands_[0]; }
   const std::string& b() const { return operands_[1]; }
-  std::string call(std::string_view function) const { return fmt::format("{}({})", function, fmt::join(operands_, ", ")); }
+  std::string call(std::string_view function) const {
+    return fmt::format("{}({})", function, fmt::join(operands_, ", "));
+  }
 
   std::string conversion() {
     const Type from = node_.operand(0)->type;
@@ -134,9 +140,11 @@ class Expression {
   std::string signed_division() {
     const ir::Value* divisor = node_.operand(1);
     if (divisor->is_constant() && divisor->bits != 0 && divisor->bits != -1) return infix(node_.op, a(), b());
-    return call(writer_.helper(ir::name_of(node_.op), type_, node_.op == Op::Div ? R"({T} {name}({T} a, {T} b) {{
+    return call(writer_.helper(ir::name_of(node_.op), type_,
+                               node_.op == Op::Div ? R"({T} {name}({T} a, {T} b) {{
   return b == 0 || b == -1 ? ({T})(0 - ({U})a) : a / b;
-}})" : R"({T} {name}({T} a, {T} b) {{
+}})"
+                                                   : R"({T} {name}({T} a, {T} b) {{
   return b == 0 || b == -1 ? 0 : a % b;
 }})"));
   }
@@ -180,10 +188,12 @@ class Expression {
     const bool divides = node_.op == Op::Div;
     if (!writer_.dialect.needs_widening(node_)) return divides ? infix(Op::Div, a(), b()) : call("sqrt");
     // Without volatile, the compiler narrows the operation again.
-    return call(writer_.helper(ir::name_of(node_.op), type_, divides ? R"(float {name}(float a, float b) {{
+    return call(writer_.helper(ir::name_of(node_.op), type_,
+                               divides ? R"(float {name}(float a, float b) {{
   volatile double wide = a;
   return (float)(wide / b);
-}})" : R"(float {name}(float x) {{
+}})"
+                                       : R"(float {name}(float x) {{
   volatile double wide = x;
   return (float)sqrt(wide);
 }})"));

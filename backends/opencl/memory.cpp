@@ -82,7 +82,7 @@ void emit_nvidia_float_add(Writer& writer, const ir::Node& atomic) {
   const bool is_global = buffer_of(atomic).space == ir::Space::Global;
   const std::string operand = writer.name(atomic.operand(2));
   const std::string instruction = fmt::format(
-      R"(asm volatile("atom.{0}.add.{1} %0, [%1], %2;" : "={2}"({3}) : "l"((ulong)({4})), "{2}"({5}) : "memory");)",
+      R"(__asm__ volatile("atom.{0}.add.{1} %0, [%1], %2;" : "={2}"({3}) : "l"((ulong)({4})), "{2}"({5}) : "memory");)",
       is_global ? "global" : "shared", is_wide ? "f64" : "f32", is_wide ? 'd' : 'f', writer.name(atomic.result()),
       address(writer, atomic), operand);
   if (is_wide || !is_global || atomic.attributes.relaxed) return writer.line("{}", instruction);
@@ -136,7 +136,7 @@ void emit_atomic(Writer& writer, const ir::Node& atomic) {
 
 void emit_fence(Writer& writer) {
   // NVIDIA's mem_fence reaches no further than the group.
-  if (writer.dialect.nvidia_architecture != 0) return writer.line(R"(asm volatile("membar.gl;" ::: "memory");)");
+  if (writer.dialect.nvidia_architecture != 0) return writer.line(R"(__asm__ volatile("membar.gl;" ::: "memory");)");
   writer.line("mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
 }
 
@@ -144,7 +144,7 @@ void emit_shuffle(Writer& writer, const ir::Node& shuffle) {
   ir::require(writer.dialect.nvidia_architecture != 0, "a shuffle on a device without them");
   std::string function = writer.helper("shuffle", Type::I32, R"(int {name}(int x, int lane) {{
   int result;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(x), "r"(lane));
+  __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(result) : "r"(x), "r"(lane));
   return result;
 }})");
   const Type type = shuffle.result()->type;
@@ -169,7 +169,7 @@ void emit_matrix_multiply(Writer& writer, const ir::Node& product) {
     return fmt::to_string(fmt::join(bindings, ", "));
   };
   for (const ir::Value* sum : product.results()) writer.line("{} {};", type_name(sum->type), writer.name(sum));
-  writer.line(R"(asm volatile("{}" : {} : {});)", matrix_instruction(product, '%'), bound(product.results(), "="),
+  writer.line(R"(__asm__ volatile("{}" : {} : {});)", matrix_instruction(product, '%'), bound(product.results(), "="),
               bound(product.operands(), ""));
 }
 

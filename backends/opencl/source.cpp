@@ -52,6 +52,9 @@ class KernelEmitter {
   void emit_header() {
     std::vector<std::string> parameters;
     std::vector<std::string> pointers;
+    // A compiler may move the accesses of a restricted pointer across a barrier.
+    const bool meet = std::ranges::any_of(kernel_.body().nodes(),
+                                          [](const ir::Node* node) { return ir::effects_of(*node).synchronizes; });
     for (const ir::Value* parameter : kernel_.parameters()) {
       const std::string name = writer_.name(parameter);
       if (parameter->type != ir::Type::Buffer) {
@@ -60,7 +63,7 @@ class KernelEmitter {
       }
       const ir::BufferInfo& buffer = parameter->buffer;
       const std::string_view space = is_written(parameter) ? "__global" : "__global const";
-      const std::string_view exclusive = buffer.alias_group == 0 ? " restrict" : "";
+      const std::string_view exclusive = buffer.alias_group == 0 && !(meet && is_written(parameter)) ? " restrict" : "";
       parameters.push_back(fmt::format("{0} char*{1} base_{2}, ulong offset_{2}", space, exclusive, name));
       pointers.push_back(
           fmt::format("{0} {1}* {2} = ({0} {1}*)(base_{2} + offset_{2});", space, type_name(buffer.element), name));
