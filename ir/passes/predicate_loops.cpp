@@ -9,6 +9,12 @@
 namespace landspout::ir {
 namespace {
 
+/// A value in the first iteration of a For, and how much it grows when the index grows by one. Both may wrap.
+struct Stepping {
+  Value* first;
+  Value* step;
+};
+
 class Predication {
  public:
   Predication(Node* loop, const Node& checkpoint) : loop_(loop), checkpoint_(checkpoint), writes_(*loop) {}
@@ -86,25 +92,47 @@ class Predication {
     return type == Type::I64 && found != index->uses.end() ? found->node->result() : nullptr;
   }
 
-  /// A condition before the loop which implies `ult position, length` in every iteration, or null.
-  Value* predicate_for(const Value& condition) {
-    const Node* test = condition.defined_by(Op::ULt);
-    if (loop_->op != Op::For || test == nullptr || !is_fixed(test->operand(1))) return nullptr;
-    Value* position = test->operand(0);
-    const Value* counter = counter_in(position->type);
-    if (counter == nullptr) return nullptr;
+  std::optional<Stepping> stepping_of(Value* position) const {
+    const Value* counter = loop_->op == Op::For && is_integer(position->type) ? counter_in(position->type) : nullptr;
+    if (counter == nullptr) return std::nullopt;
     const Polynomial form = Polynomial::of(position);
     const std::optional<Polynomial> stride = form.stride(counter);
-    if (!stride || stride->is_zero() ||
-        form.has_factor([&](const Value* factor) { return factor != counter && !is_fixed(factor); })) {
-      return nullptr;
-    }
+    const auto varies = [&](const Value* factor) { return factor != counter && !is_fixed(factor); };
+    if (!stride || stride->is_zero() || form.has_factor(varies)) return std::nullopt;
     Builder before(loop_);
     Value* step = stride->build(before, position->type);
     Value* low = before.convert(ForLoop{loop_}.low(), position->type);
-    Value* first = before.add(form.without(counter).build(before, position->type), before.mul(step, low));
-    if (position->type == Type::I32) widen_exactly(position, first, step);
-    return covers(before, first, step, test->operand(1));
+    return Stepping{before.add(form.without(counter).build(before, position->type), before.mul(step, low)), step};
+  }
+
+  /// A condition before the loop which implies this one in every iteration, or null.
+  Value* predicate_for(const Value& condition) const {
+    const Node* test = condition.node;
+    if (test == nullptr || (test->op != Op::ULt && test->op != Op::Eq) || !is_fixed(test->operand(1))) return nullptr;
+    return test->op == Op::ULt ? range_predicate(test->operand(0), test->operand(1))
+                               : alignment_predicate(*test->operand(0), test->operand(1));
+  }
+
+  Value* range_predicate(Value* position, Value* length) const {
+    const std::optional<Stepping> stepping = stepping_of(position);
+    if (!stepping) return nullptr;
+    if (position->type == Type::I32) widen_exactly(position, stepping->first, stepping->step);
+    Builder before(loop_);
+    return covers(before, stepping->first, stepping->step, length);
+  }
+
+  /// The low bits of an address never change if its step is a multiple of the alignment.
+  Value* alignment_predicate(const Value& low_bits, Value* expected) const {
+    const Node* masking = low_bits.defined_by(Op::And);
+    if (masking == nullptr || !masking->operand(1)->is_constant()) return nullptr;
+    const auto mask = static_cast<uint64_t>(masking->operand(1)->bits);
+    const std::optional<Stepping> stepping = stepping_of(masking->operand(0));
+    if (!stepping || !std::has_single_bit(mask + 1) || !stepping->step->is_constant() ||
+        (stepping->step->bits & mask) != 0) {
+      return nullptr;
+    }
+    Builder before(loop_);
+    return before.eq(before.both(stepping->first, masking->operand(1)), expected);
   }
 
   /// Computed in 64 bits, from a step and a span of 32, so that nothing wraps unnoticed.

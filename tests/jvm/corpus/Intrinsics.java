@@ -1,6 +1,8 @@
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -41,6 +43,17 @@ public final class Intrinsics {
     public static void indexChecks() {
         Hot.then(i -> Objects.checkIndex(1, i + 2), -1, -7);
         Hot.then(i -> ("\u20ac" + i).charAt(i >>> 28), -1);
+    }
+
+    public static void textAndHashes() {
+        Hot.then(i -> {
+            String text = "ab".repeat(i % 90) + (i % 3 == 0 ? "\u00e9" : i % 3 == 1 ? "c" : "\u20ac") + "abd";
+            byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+            return text.indexOf('\u00e9', i % 7 - 1) + 3 * text.indexOf("abd", i % 200) + 5 * text.indexOf("") + text.hashCode()
+                    + new StringBuilder(text).indexOf("bc", i % 5) + Arrays.hashCode(bytes) + Arrays.hashCode(text.toCharArray())
+                    + Arrays.hashCode(new short[] {-1, (short) i, 3, 4, 5}) + Arrays.hashCode(text.chars().map(c -> -c * i).toArray())
+                    + new String(bytes, i % 2, bytes.length - 1, StandardCharsets.UTF_8).hashCode();
+        });
     }
 
     public static void varHandles() {

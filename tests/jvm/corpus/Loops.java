@@ -160,6 +160,21 @@ public final class Loops {
         return total;
     }
 
+    private static int fillFrom(MemorySegment segment, long start, int count) {
+        for (int i = 0; i < count; i++) {
+            segment.set(ValueLayout.JAVA_INT, start + i * 4L, i);
+        }
+        return segment.get(ValueLayout.JAVA_INT, 8);
+    }
+
+    public static void segments() {
+        MemorySegment segment = Arena.ofAuto().allocate(100, 8);
+        Hot.then(i -> fillFrom(segment, i % 3 * 4L, 20));
+        Out.thrownType(() -> fillFrom(segment, 2, 20));
+        Out.thrownType(() -> fillFrom(segment, 4, 25));
+        Out.show(segment.toArray(ValueLayout.JAVA_INT));
+    }
+
     public static void arenaClosedByAnotherThread() throws InterruptedException {
         Arena arena = Arena.ofShared();
         MemorySegment segment = arena.allocate(64 << 20, Long.BYTES);

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <map>
+#include <list>
 #include <mutex>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "vm/jvm/boot/options.h"
@@ -104,7 +105,9 @@ class Jit : public Compiler {
   uint32_t loop_period() const { return call_period_ * kIterationsPerCall; }
 
   Unit& unit_for(Method& method, int32_t loop_bci) {
-    return units_.try_emplace({&method, loop_bci}, Unit{&method, loop_bci}).first->second;
+    std::list<Unit>& units = units_[&method];
+    const auto found = std::ranges::find(units, loop_bci, &Unit::loop_bci);
+    return found != units.end() ? *found : units.emplace_back(&method, loop_bci);
   }
 
   void warm(Unit& unit, uint64_t heat, uint64_t threshold, std::unique_lock<std::mutex>& lock) {
@@ -188,7 +191,7 @@ class Jit : public Compiler {
   const uint32_t call_period_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::map<std::pair<const Method*, int32_t>, Unit> units_;
+  std::unordered_map<const Method*, std::list<Unit>> units_;
   std::vector<Unit*> waiting_;
   std::unordered_set<Guess> wrong_guesses_;
   bool has_thread_ = false;

@@ -3,7 +3,10 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
+#include <numeric>
 
+#include "classfile/opcodes.h"
 #include "vm/jvm/natives/builtins.h"
 
 namespace landspout::jvm {
@@ -30,6 +33,54 @@ bool equal_bytes(Object* a, Object* b) noexcept {
   return a->length == b->length && std::memcmp(elements<char>(a).data(), elements<char>(b).data(), a->length) == 0;
 }
 
+int32_t index_in(Object* text, const void* found) {
+  return found ? static_cast<int32_t>(static_cast<const char*>(found) - elements<char>(text).data()) : -1;
+}
+
+int32_t find_byte(Object* text, int32_t byte, int32_t from, int32_t end) noexcept {
+  return from < end ? index_in(text, std::memchr(elements<char>(text).data() + from, byte, end - from)) : -1;
+}
+
+int32_t find_bytes(Object* text, int32_t end, Object* part, int32_t part_length, int32_t from) noexcept {
+  if (from >= end) return -1;
+  return index_in(text,
+                  memmem(elements<char>(text).data() + from, end - from, elements<char>(part).data(), part_length));
+}
+
+int32_t count_ascii_prefix(Object* text, int32_t from, int32_t length) noexcept {
+  constexpr size_t kBlock = 64;
+  std::span<const int8_t> rest = elements<int8_t>(text).subspan(from, length);
+  while (rest.size() >= kBlock &&
+         std::reduce(rest.begin(), rest.begin() + kBlock, int8_t{0}, std::bit_or<int8_t>()) >= 0) {
+    rest = rest.subspan(kBlock);
+  }
+  return length - static_cast<int32_t>(rest.end() - std::ranges::find_if(rest, [](int8_t byte) { return byte < 0; }));
+}
+
+/// Takes several elements to a step, so that only one multiplication has to wait for the last.
+template <typename T>
+int32_t hash_elements(Object* array, int32_t from, int32_t length, int32_t hash) {
+  constexpr int32_t kBase = 31;
+  const T* next = elements<T>(array).data() + from;
+  for (; length >= 4; length -= 4, next += 4) {
+    const int32_t part = next[0] * (kBase * kBase * kBase) + next[1] * (kBase * kBase) + next[2] * kBase + next[3];
+    hash = hash * (kBase * kBase * kBase * kBase) + part;
+  }
+  for (; length > 0; --length) hash = hash * kBase + *next++;
+  return hash;
+}
+
+/// The type is as for `newarray`, but that booleans stand for unsigned bytes.
+int32_t hash_array(Object* array, int32_t from, int32_t length, int32_t hash, int32_t type_code) noexcept {
+  switch (classfile::newarray_type(type_code)) {
+    case BasicType::Boolean: return hash_elements<uint8_t>(array, from, length, hash);
+    case BasicType::Byte: return hash_elements<int8_t>(array, from, length, hash);
+    case BasicType::Char: return hash_elements<uint16_t>(array, from, length, hash);
+    case BasicType::Short: return hash_elements<int16_t>(array, from, length, hash);
+    default: return hash_elements<int32_t>(array, from, length, hash);
+  }
+}
+
 void add_math() {
   Builtins("java/lang/Math")
       .add("sqrt(", [](double x) noexcept { return std::sqrt(x); })
@@ -53,11 +104,17 @@ void add_intrinsics() {
   add_math();
   Builtins("java/lang/Float").add_entry("floatToRawIntBits", same_bits).add_entry("intBitsToFloat", same_bits);
   Builtins("java/lang/Double").add_entry("doubleToRawLongBits", same_bits).add_entry("longBitsToDouble", same_bits);
-  Builtins("jdk/internal/util/ArraysSupport").add("vectorizedMismatch(", find_mismatch);
+  Builtins("jdk/internal/util/ArraysSupport")
+      .add("vectorizedMismatch(", find_mismatch)
+      .add("vectorizedHashCode(", hash_array);
   Builtins("jdk/internal/foreign/SegmentFactories")
       .add("initNativeMemory(",
            [](int64_t address, int64_t bytes) noexcept { std::memset(&field_at<char>(nullptr, address), 0, bytes); });
-  Builtins("java/lang/StringLatin1").add("equals(", equal_bytes);
+  Builtins("java/lang/StringLatin1")
+      .add("equals(", equal_bytes)
+      .add("indexOfChar(", find_byte)
+      .add("indexOf([BI[BII", find_bytes);
+  Builtins("java/lang/StringCoding").add("countPositives(", count_ascii_prefix);
 }
 
 }  // namespace landspout::jvm
