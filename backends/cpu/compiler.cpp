@@ -1,7 +1,10 @@
 #include "backends/cpu/compiler.h"
 
+#include <llvm/Target/TargetMachine.h>
+
 #include "backends/cpu/cpu_target.h"
 #include "backends/llvm/lowering.h"
+#include "ir/walk.h"
 
 namespace landspout::backends::cpu {
 namespace {
@@ -11,6 +14,11 @@ constexpr std::string_view kPipeline =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,"
     "instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-unroll<O2;no-runtime;no-partial>,adce,simplifycfg)";
+
+// LLVM's time grows faster than the number of branches and loops, so past these it does less.
+constexpr size_t kMostStructuresInVectors = 600;
+constexpr size_t kMostStructuresOptimized = 1500;
+constexpr std::string_view kShortPipeline = "function(sroa,early-cse)";
 
 }  // namespace
 
@@ -23,10 +31,14 @@ int vector_bytes_of(const Compilation::Machine& machine) {
 
 Binary compile(const ir::Function& kernel, const Compilation::Machine& machine) {
   Compilation compilation(machine);
-  CpuTarget target(vector_bytes_of(machine));
+  const size_t structures =
+      ir::collect_if(kernel.body(), [](const ir::Node* node) { return !node->regions().empty(); }).size();
+  const bool is_huge = structures > kMostStructuresOptimized;
+  if (is_huge) compilation.machine().setOptLevel(llvm::CodeGenOptLevel::None);
+  CpuTarget target(vector_bytes_of(machine), structures <= kMostStructuresInVectors);
   Lowering(kernel, compilation.module(), target).run();
   target.publish_scratch_size(compilation.module());
-  compilation.optimize(kPipeline);
+  compilation.optimize(is_huge ? kShortPipeline : kPipeline);
   std::string listing = compilation.listing();
   return {.code = compilation.emit(Compilation::Output::Object), .listing = std::move(listing)};
 }

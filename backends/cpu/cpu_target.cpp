@@ -42,7 +42,7 @@ LlvmValues CpuTarget::parameters(Lowering& lowering) {
 }
 
 bool CpuTarget::lower(Lowering& lowering, const ir::Node& node) {
-  if (should_vectorize(node)) {
+  if (vectorizes_ && should_vectorize(node)) {
     emit_lanes_loop(lowering, *this, {const_cast<ir::Node*>(&node)});
     return true;
   }

@@ -6,7 +6,7 @@ namespace landspout::backends::cpu {
 /// Lowers one kernel to the function that abi.h describes.
 class CpuTarget : public Target {
  public:
-  explicit CpuTarget(int vector_bytes) : vector_bytes_(vector_bytes) {}
+  CpuTarget(int vector_bytes, bool vectorizes) : vector_bytes_(vector_bytes), vectorizes_(vectorizes) {}
 
   llvm::Function* declare(Lowering& lowering) override;
   LlvmValues parameters(Lowering& lowering) override;
@@ -28,6 +28,7 @@ class CpuTarget : public Target {
 
  private:
   int vector_bytes_;
+  bool vectorizes_;
   uint64_t stack_bytes_ = 0;
   uint64_t scratch_bytes_ = 0;
 };

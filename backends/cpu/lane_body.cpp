@@ -33,6 +33,21 @@ struct Carried {
   bool is_offset = false;
 };
 
+/// For a check, which is an If that only reports a failure and returns, the region that does so.
+std::optional<size_t> failing_side(const Node& node) {
+  if (node.op != Op::If || !node.results().empty()) return std::nullopt;
+  const auto reports = [](const Node* inner) {
+    return ir::is_pure(inner->op) || inner->op == Op::Return ||
+           (inner->op == Op::Atomic && inner->operand(0)->buffer.space == ir::Space::Global);
+  };
+  for (const size_t side : {0, 1}) {
+    const ir::Region& region = node.region(side);
+    const bool fails = region.last()->op == Op::Return && llvm::all_of(region.nodes(), reports);
+    if (fails && node.region(1 - side).first()->op == Op::Yield) return side;
+  }
+  return std::nullopt;
+}
+
 class BodyEmitter {
  public:
   BodyEmitter(Lanes& lanes, const Divergence& divergence, const Node& loop)
@@ -56,6 +71,7 @@ class BodyEmitter {
     for (const Node* node = region.first(); node != region.last(); node = node->next()) emit(*node);
   }
   void emit(const Node& node) {
+    if (lanes_.at_edge != nullptr && failing_side(node)) return leave_failures_to_other_code(node);
     const bool leaves_trace = lanes_.at_edge != nullptr && has_lasting_effect(node);
     // A loop may come back to its start after a write. Any other node is asked about its contents in turn.
     if (leaves_trace && ir::is_loop(node.op)) lanes_.at_edge = nullptr;
@@ -64,9 +80,27 @@ class BodyEmitter {
   }
 
   bool has_lasting_effect(const Node& node) const {
-    const ir::Effects effects = ir::effects_of(node);
-    return effects.opaque ||
-           llvm::any_of(effects.writes, [&](const ir::Value* buffer) { return !divergence_.is_per_lane(buffer); });
+    if (ir::is_access(node.op)) return node.op != Op::Load && !divergence_.is_per_lane(node.operand(0));
+    if (node.op == Op::Print) return true;
+    const auto has_one = [this](const ir::Region* region) {
+      return llvm::any_of(region->nodes(), [this](const Node* inner) { return has_lasting_effect(*inner); });
+    };
+    return !failing_side(node) && llvm::any_of(node.regions(), has_one);
+  }
+
+  void leave_failures_to_other_code(const Node& check) {
+    llvm::BasicBlock* passed = lowering_.new_block();
+    builder_.CreateCondBr(lanes_.any(split(lanes_.vector(check.operand(0)))[*failing_side(check)]), lanes_.at_edge,
+                          passed);
+    builder_.SetInsertPoint(passed);
+  }
+
+  /// Of the lanes that fail, the first is the only one that would have got here in order.
+  void emit_failure(const ir::Region& region) {
+    for (ir::Value* value : ir::captures_of(*region.owner())) {
+      if (!lanes_.is_uniform(value)) lowering_.bind(value, lanes_.scalar(value));
+    }
+    for (const Node* node = region.first(); node != region.last(); node = node->next()) lowering_.lower_default(*node);
   }
 
   void emit_node(const Node& node) {
@@ -91,7 +125,11 @@ class BodyEmitter {
   }
 
   void emit_region(const ir::Region& region) {
-    emit_contents(region);
+    if (region.last()->op == Op::Return && failing_side(*region.owner())) {
+      emit_failure(region);
+    } else {
+      emit_contents(region);
+    }
     emit_terminator(*region.last());
   }
 

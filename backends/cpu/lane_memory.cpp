@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 
+#include "backends/cpu/gather.h"
 #include "backends/llvm/memory.h"
 #include "ir/fold.h"
 
@@ -30,7 +31,7 @@ class LaneAccess {
       const Varying index = cell_index(result->index);
       const LlvmValues cells = by_pattern(
           index, true, [&](Value* first, int stride) { return LlvmValues{load_strided(first, stride)}; },
-          [&] { return LlvmValues{gather(index.vector)}; });
+          [&] { return LlvmValues{emit_gather(lanes_, buffer_, index)}; });
       lanes_.bind(result, widen_cell(builder_, cells.front(), buffer_->buffer.element));
     }
   }
@@ -133,12 +134,6 @@ class LaneAccess {
     llvm::SmallVector<int> chosen;
     for (int lane = 0; lane < width; ++lane) chosen.push_back(lane * stride + (lane < width / 2 ? 0 : stride - 1));
     return builder_.CreateShuffleVector(load_run(first, half, nullptr), load_run(second, half, nullptr), chosen);
-  }
-
-  Value* gather(Value* indices) const {
-    llvm::Type* type = lanes_.vector_of(cell_);
-    return marked(builder_.CreateMaskedGather(type, address(indices), alignment_, lanes_.mask,
-                                              llvm::Constant::getNullValue(type)));
   }
 
   void store_run(Value* cells, Value* first, Value* mask) const {

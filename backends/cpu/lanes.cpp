@@ -14,7 +14,7 @@ std::optional<int64_t> Progression::constant_stride() const {
 
 Varying Lanes::sequence(Value* first, Value* stride) const {
   Value* offsets = builder.CreateMul(builder.CreateStepVector(vector_of(first->getType())), splat(stride));
-  return {builder.CreateAdd(splat(first), offsets), Progression{first, stride}};
+  return {builder.CreateAdd(splat(first), offsets), Progression{first, stride}, true};
 }
 
 bool Lanes::are_uniform(const ir::Values& values) const {
@@ -24,8 +24,8 @@ bool Lanes::are_uniform(const ir::Values& values) const {
 Varying Lanes::spread(const ir::Value* value) const {
   if (const auto found = varying_.find(value); found != varying_.end()) return found->second;
   Value* shared = lowering.value(value);
-  if (!ir::is_integer(value->type)) return {splat(shared)};
-  return {splat(shared), Progression{shared, llvm::Constant::getNullValue(shared->getType())}};
+  if (!ir::is_integer(value->type)) return {splat(shared), std::nullopt, true};
+  return {splat(shared), Progression{shared, llvm::Constant::getNullValue(shared->getType())}, true};
 }
 
 Value* Lanes::scalar(const ir::Value* value) const {
@@ -40,7 +40,8 @@ void Lanes::bind(const ir::Value* value, Value* lowered) {
 Varying Lanes::apply(const Operation& operation, llvm::ArrayRef<Varying> operands) const {
   LlvmValues vectors;
   for (const Varying& operand : operands) vectors.push_back(operand.vector);
-  return {emit_operation(builder, target, operation, vectors), derive_progression(*this, operation, operands)};
+  return {emit_operation(builder, target, operation, vectors), derive_progression(*this, operation, operands),
+          llvm::all_of(operands, [](const Varying& operand) { return operand.follows_index; })};
 }
 
 Value* Lanes::active_where(Value* condition) const {

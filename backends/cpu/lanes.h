@@ -22,6 +22,7 @@ struct Progression {
 struct Varying {
   llvm::Value* vector = nullptr;
   std::optional<Progression> progression;
+  bool follows_index = false;  ///< The lanes differ by arithmetic on the index alone.
 };
 
 /// A value that is the same in all lanes stays a scalar, and the Lowering keeps it.

@@ -113,7 +113,7 @@ class LoopEmitter {
 
  private:
   enum class Kind : uint8_t {
-    Regular,  ///< Stops before a vector in which a clamped or wrapped index is at its edge.
+    Regular,  ///< Stops before a vector in which a check fails, or a clamped or wrapped index is at its edge.
     General,
     Masked,  ///< As General, and the last vector may be partly filled.
   };
