@@ -23,14 +23,13 @@ bool may_hold(const fs::path& entry, const std::string& class_file) {
   return jar.contains(class_file) || hides_classes(jar);
 }
 
-bool is_code(std::string_view name) { return name.ends_with(".class") || name.ends_with(".java"); }
-
 class ModuleSearch {
  public:
   ModuleNeed need() const { return need_; }
 
   void search_entry(const fs::path& entry) {
     if (fs::is_directory(entry)) return search_folder(entry);
+    if (entry.extension() == ".java") return search_file(entry);
     if (fs::exists(entry) && !is_over()) search_jar(entry);
   }
 
@@ -58,6 +57,10 @@ class ModuleSearch {
     }
   }
 
+  void search_file(const fs::path& file) {
+    if (spend(fs::file_size(file))) search_code(read_file(file).value_or(""));
+  }
+
   void search_folder(const fs::path& folder) {
     fs::recursive_directory_iterator walk(
         folder, fs::directory_options::skip_permission_denied | fs::directory_options::follow_directory_symlink);
@@ -65,9 +68,7 @@ class ModuleSearch {
       if (!spend(kCostOfListing)) return;
       // Such a folder is no package.
       if (entry.path().filename().native().find_first_of(".- ") != std::string::npos) walk.disable_recursion_pending();
-      if (is_code(entry.path().native()) && entry.is_regular_file() && spend(entry.file_size())) {
-        search_code(read_file(entry).value_or(""));
-      }
+      if (entry.path().extension() == ".class" && entry.is_regular_file()) search_file(entry);
     }
   }
 
@@ -77,7 +78,7 @@ class ModuleSearch {
     if (jar.has_attribute("class-path")) note(ModuleNeed::kAll);
     for (const Jar::Entry& entry : jar.entries()) {
       if (entry.name.ends_with(".jar")) note(ModuleNeed::kAll);
-      if (is_code(entry.name) && spend(entry.size)) search_code(jar.read(entry.name));
+      if (entry.name.ends_with(".class") && spend(entry.size)) search_code(jar.read(entry.name));
     }
   }
 
@@ -118,15 +119,16 @@ void require_class(const Words& class_path, const Words& own_jars, const std::st
       if (first_fault.empty()) first_fault = fault.what();
     }
   }
-  if (std::ranges::any_of(own_jars, [&](auto& jar) { return fs::exists(jar) && Jar(jar).contains(class_file); })) return;
+  if (std::ranges::any_of(own_jars, [&](auto& jar) { return fs::exists(jar) && Jar(jar).contains(class_file); }))
+    return;
   if (!first_fault.empty()) throw UserError(fmt::format("cannot find class {}: {}", class_name, first_fault));
   throw UserError(fmt::format("cannot find class {} on the class path {}", class_name, join(class_path, ":")));
 }
 
-ModuleNeed find_module_need(const Words& class_path) {
+ModuleNeed find_module_need(const Words& code) {
   ModuleSearch search;
   try {
-    for (const std::string& entry : class_path) search.search_entry(entry);
+    for (const std::string& entry : code) search.search_entry(entry);
   } catch (const std::runtime_error&) {
     // What cannot be read here is the JVM's to skip or to report.
     return std::max(search.need(), ModuleNeed::kAll);

@@ -19,8 +19,8 @@ enum class ModuleNeed {
   kVectorApi,  ///< As kAll, and it does name the Vector API.
 };
 
-/// Searches the code on `class_path`, compiled or source. TornadoVM always resolves all modules, which slows every
+/// Searches folders of classes, jars and source files. TornadoVM always resolves all modules, which slows every
 /// start and prints a warning; a small program that names none of them is spared both.
-ModuleNeed find_module_need(const Words& class_path);
+ModuleNeed find_module_need(const Words& code);
 
 }  // namespace landspout::launcher

@@ -53,28 +53,41 @@ bool class_path_is_only_source(const RunOptions& options, const std::string& cla
          !find_option(options, {"-Xbootclasspath", "-javaagent", "--patch-module", "-Djava.system.class.loader"});
 }
 
-Words code_of(const Program& program, Words class_path) {
-  if (program.kind == Kind::kJar) return {program.name};
-  if (program.kind == Kind::kSource) class_path.insert(class_path.begin(), fs::absolute(program.name).parent_path());
-  return class_path;
-}
-
 Linkage choose_linkage(const RunOptions& options, const Program& program, ModuleNeed need) {
   if (need != ModuleNeed::kNone || program.kind == Kind::kModule || names_modules(options)) return Linkage::kAllModules;
   return program.kind == Kind::kJar ? Linkage::kModule : Linkage::kClassPath;
 }
 
-Words user_class_path(const RunOptions& options) {
+Words named_class_path(const RunOptions& options) {
   Words class_path = options.class_path;
   append(class_path, split(environment("CLASSPATH"), ":"));
-  return class_path.empty() ? Words{"."} : expand_wildcards(class_path);
+  return class_path;
+}
+
+Words user_class_path(const RunOptions& options) {
+  const Words named = named_class_path(options);
+  return named.empty() ? Words{"."} : expand_wildcards(named);
+}
+
+Words code_of(const RunOptions& options, const Program& program) {
+  if (program.kind == Kind::kJar) return {program.name};
+  if (program.kind != Kind::kSource) return user_class_path(options);
+  // A source file often lies in a large folder of other things, so only the files of its own package count.
+  Words code = expand_wildcards(named_class_path(options));
+  std::error_code unreadable;
+  for (const auto& file : fs::directory_iterator(fs::absolute(program.name).parent_path(), unreadable)) {
+    if (file.path().extension() == ".java") code.push_back(file.path());
+  }
+  return code;
 }
 
 }  // namespace
 
 Words standard_java_flags(const fs::path& root) { return installation_flags(root, Linkage::kAllModules, {}); }
 
-Words java_command(const RunOptions& options) { return command_up_to_program(options, Linkage::kAllModules, ModuleNeed::kAll); }
+Words java_command(const RunOptions& options) {
+  return command_up_to_program(options, Linkage::kAllModules, ModuleNeed::kAll);
+}
 
 void require_program(const RunOptions& options, const Program& program) {
   if (program.kind == Kind::kJar && !Jar(program.name).has_attribute("main-class")) {
@@ -91,7 +104,7 @@ void require_program(const RunOptions& options, const Program& program) {
 Words java_command(const RunOptions& options, const Program& program) {
   require_program(options, program);
   Words class_path = user_class_path(options);
-  const ModuleNeed need = find_module_need(code_of(program, class_path));
+  const ModuleNeed need = find_module_need(code_of(options, program));
   const Linkage linkage = choose_linkage(options, program, need);
   append(class_path, program.libraries);
   // First, so that it hides a copy of TornadoVM's API that came with the program.

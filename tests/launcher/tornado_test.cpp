@@ -33,13 +33,15 @@ TEST_F(Tornado, ResolvesTheModulesThatASourceFileNames) {
     Class.forName("uk.ac.manchester.tornado.runtime.TornadoCoreRuntime");
     IO.print(jdk.incubator.vector.IntVector.SPECIES_128.length() + new uk.ac.manchester.tornado.api.types.arrays.IntArray(3).getSize());
   })");
-  EXPECT_THAT(tornado({"--vm=auto", "Lanes.java"}).output, AllOf(HasSubstr("because of the Vector API"), EndsWith("\n7")));
+  EXPECT_THAT(tornado({"--vm=auto", "Lanes.java"}).output,
+              AllOf(HasSubstr("because of the Vector API"), EndsWith("\n7")));
 }
 
 TEST_F(Tornado, PlainJavaNeedsOnlyTheArgumentFile) {
-  const Outcome outcome = run(JDK "/bin/java", {"@" BUILD_TREE "/tornado-argfile", "--add-modules",
-                                                "tornado.annotation,tornado.drivers.common,tornado.drivers.cuda", "-cp",
-                                                PROGRAMS_JAR, "Echo", "a"});
+  const std::string argfile = "@" BUILD_TREE "/tornado-argfile";
+  const Outcome outcome =
+      run(JDK "/bin/java", {argfile, "--add-modules", "tornado.annotation,tornado.drivers.common,tornado.drivers.cuda",
+                            "-cp", PROGRAMS_JAR, "Echo", "a"});
   EXPECT_THAT(outcome.output, EndsWith("[a]"));
 }
 
