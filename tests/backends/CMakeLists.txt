@@ -16,6 +16,6 @@ endif()
 
 if(LANDSPOUT_OCLGRIND_ICD)
   add_test(NAME opencl_races WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND backend_tests --gtest_filter=Kernels.Written*/OpenCl:Arithmetic.Floats*/OpenCl)
+    COMMAND backend_tests --gtest_filter=Kernels.*Results/OpenCl:Arithmetic.Floats*/OpenCl)
   landspout_check_races(opencl_races)
 endif()

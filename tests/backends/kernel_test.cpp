@@ -1,5 +1,6 @@
 // Whole kernels on every device, against the evaluator: those in kernels/, and what the passes make of their own tests.
 #include "ir/text.h"
+#include "ir/walk.h"
 #include "tests/backends/on_each_device.h"
 #include "tests/backends/samples.h"
 
@@ -27,11 +28,13 @@ TEST_P(Kernels, WrittenByHandGiveTheEvaluatorsResults) {
 }
 
 TEST_P(Kernels, FromThePassesGiveTheEvaluatorsResults) {
-  if (!device().info().is_gpu) GTEST_SKIP() << "only a GPU's driver compiles this many kernels quickly";
+  const bool is_quick = device().info().is_gpu || device().info().platform == "Oclgrind";
+  if (!is_quick) GTEST_SKIP() << "this driver takes too long over so many kernels";
   for (const std::filesystem::path& path : ir_files("../ir/files")) {
     const std::string text = read_file(path);
     const ir::Module sketch = ir::parse(text);
-    if (!directives(text, "passes").empty()) continue;
+    const bool lacks_shuffles = !device().traits().has_shuffle && ir::contains(sketch.entry().body(), ir::Op::Shuffle);
+    if (lacks_shuffles || !directives(text, "passes").empty()) continue;
     for (const std::string& line : directives(text, "run")) {
       SCOPED_TRACE(path.string() + ": " + line);
       const RunLine run(sketch.entry(), line);
