@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <mutex>
+#include <unordered_map>
 
 #include "classfile/opcodes.h"
 #include "vm/jvm/classes/lookup.h"
@@ -16,6 +17,8 @@ namespace landspout::jvm {
 namespace {
 
 using classfile::Opcode;
+
+std::mutex mutex;
 
 struct Link {
   CallKind kind;
@@ -45,13 +48,30 @@ Link link(Class& from, const classfile::Instruction& instruction) {
   return {method.owner->is_interface() ? CallKind::Interface : CallKind::Virtual, {&method}};
 }
 
+/// A site that has failed to link fails the same way ever after, without running its bootstrap method again.
+Link link_or_repeat_failure(Method& caller, const CallSite& site) {
+  static constinit KnownClass linkage_error{"java/lang/LinkageError"};
+  static std::unordered_map<const CallSite*, Object*> failures;
+  std::unique_lock lock(mutex);
+  if (const auto earlier = failures.find(&site); earlier != failures.end()) raise(earlier->second);
+  lock.unlock();
+  Link result{};
+  Object* error = catch_java(linkage_error, [&] {
+    result = link(*caller.owner, classfile::decode_instruction(caller.code()->bytecode, site.bci));
+  });
+  if (!error) return result;
+  keep_forever(error);
+  lock.lock();
+  raise(failures.try_emplace(&site, error).first->second);
+}
+
 }  // namespace
 
 void link_call_site(Method& caller, CallSite& site) {
   if (site.kind != CallKind::Unlinked) return;
-  const Link result = link(*caller.owner, classfile::decode_instruction(caller.code()->bytecode, site.bci));
+  const Link result = link_or_repeat_failure(caller, site);
   if (result.invoker.appendix) keep_forever(result.invoker.appendix);
-  static std::mutex mutex;
+
   const std::lock_guard lock(mutex);
   if (site.kind != CallKind::Unlinked) return;
   site.target = result.invoker.method;
