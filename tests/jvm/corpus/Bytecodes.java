@@ -33,11 +33,12 @@ public final class Bytecodes {
         for (double a : DOUBLES) {
             float x = (float) a;
             Out.show(-a, (int) a, (long) a, x, -x, (int) x, (long) x, Math.sqrt(a), Math.floor(a), Math.ceil(a),
-                    Math.rint(a), Math.round(a), (float) Math.sin(x), (float) Math.exp(x), (float) Math.log(x),
-                    Math.fma(a, a, -1));
+                    Math.rint(a),
+                    Math.round(a), (float) Math.sin(x), (float) Math.exp(x), (float) Math.log(x), Math.fma(a, a, -1));
             for (double b : DOUBLES) {
                 float y = (float) b;
-                Out.show(a + b, a - b, a * b, a / b, a % b, x * y + x, x / y, x % y, a<b, a >= b, a == b, x> y, x <= y,
+                Out.show(a + b, a - b, a * b, a / b, a % b, x * y + x, x / y, x % y, a < b, a >= b, a == b, x > y,
+                        x <= y,
                         Math.min(a, b), (float) Math.pow(a, b));
             }
         }
@@ -69,12 +70,8 @@ public final class Bytecodes {
     public static void switches() {
         for (int key : INTS) {
             int dense = switch (key) { case -1 -> 1; case 0 -> 2; case 1 -> 3; case 2 -> 4; default -> 5; };
-            int sparse = switch (key) {
-                case Integer.MIN_VALUE -> 1;
-                case 7 -> 2;
-                case Integer.MAX_VALUE -> 3;
-                default -> 4;
-            };
+            int sparse = switch (key) { case Integer.MIN_VALUE -> 1; case 7 -> 2; case Integer.MAX_VALUE ->
+                    3; default -> 4; };
             Out.show(dense, key + sparse, switch (key) { default -> 6; });
         }
         for (String word : List.of("Aa", "BB", "other")) {
@@ -83,8 +80,8 @@ public final class Bytecodes {
     }
 
     public static void typeTests() {
-        Object[] values = {
-                null, "s", new int[0], new int[0][0], new String[1][1], new Runnable[0], new long[2][3][], 1};
+        Object[] values = {null, "s", new int[0], new int[0][0], new String[1][1], new Runnable[0], new long[2][3][],
+                1};
         for (Object value : values) {
             Out.show(value instanceof Object[], value instanceof Serializable, value instanceof Cloneable[],
                     value instanceof CharSequence[][], value instanceof int[], value instanceof Comparable<?>);

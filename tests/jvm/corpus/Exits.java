@@ -97,8 +97,8 @@ public final class Exits {
             other.small = (byte) (i + 200);
             other.letters = new char[] {'a', (char) i};
             if (i < 0) {
-                System.out.println(
-                        pair + " " + (one.next.next == one) + " " + other.small + " " + (int) other.letters[1]);
+                System.out.println(pair + " " + (one.next.next == one) + " " + other.small + " "
+                        + (int) other.letters[1]);
             }
             return (int) pair.first() + one.next.small;
         }, -3);

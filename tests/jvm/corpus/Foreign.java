@@ -51,8 +51,8 @@ public final class Foreign {
     public static void errno() throws Throwable {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(Linker.Option.captureStateLayout());
-            MethodHandle close = function(
-                    "close", FunctionDescriptor.of(JAVA_INT, JAVA_INT), Linker.Option.captureCallState("errno"));
+            MethodHandle close = function("close", FunctionDescriptor.of(JAVA_INT, JAVA_INT),
+                    Linker.Option.captureCallState("errno"));
             Out.show(close.invoke(state, -1), state.get(JAVA_INT, 0));
         }
     }
@@ -73,8 +73,8 @@ public final class Foreign {
 
     public static void upcalls() throws Throwable {
         try (Arena arena = Arena.ofConfined()) {
-            var type = FunctionDescriptor.of(
-                    JAVA_INT, ADDRESS.withTargetLayout(JAVA_INT), ADDRESS.withTargetLayout(JAVA_INT));
+            var type = FunctionDescriptor.of(JAVA_INT, ADDRESS.withTargetLayout(JAVA_INT),
+                    ADDRESS.withTargetLayout(JAVA_INT));
             MethodHandle compare = MethodHandles.lookup().findStatic(Foreign.class, "compare", type.toMethodType());
             MemorySegment numbers = arena.allocateFrom(JAVA_INT, 3, -1, 2, 0);
             function("qsort", FunctionDescriptor.ofVoid(ADDRESS, JAVA_LONG, JAVA_LONG, ADDRESS))
@@ -85,8 +85,7 @@ public final class Foreign {
             var echo = FunctionDescriptor.of(pair, pair);
             MemorySegment stub = LINKER.upcallStub(MethodHandles.identity(MemorySegment.class), echo, arena);
             Out.show(((MemorySegment) LINKER.downcallHandle(stub, echo)
-                              .invoke(arena, arena.allocateFrom(JAVA_LONG, 6, 7)))
-                            .toArray(JAVA_LONG));
+                    .invoke(arena, arena.allocateFrom(JAVA_LONG, 6, 7))).toArray(JAVA_LONG));
         }
     }
 }

@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
 
 /** Methods that the compiler replaces by its own operations. */
 public final class Intrinsics {
-    private static final double[] EDGES = {
-            0.0, -0.0, Double.NaN, 1 / 0.0, -1 / 0.0, 2.5, -3.5, 1e300, 4.9e-324, 3e9, 1};
+    private static final double[] EDGES = {0.0, -0.0, Double.NaN, 1 / 0.0, -1 / 0.0, 2.5, -3.5, 1e300, 4.9e-324, 3e9,
+            1};
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle SHORTS = MethodHandles.arrayElementVarHandle(short[].class);
 
@@ -21,29 +21,29 @@ public final class Intrinsics {
             double b = EDGES[i / EDGES.length % EDGES.length];
             return Double.hashCode(Math.min(a, b)) + 3 * Float.hashCode(Math.max((float) a, (float) b))
                     + 5 * Double.hashCode(Math.abs(a) + Math.floor(b))
-                    + 7 * Double.hashCode(Math.rint(a) * Math.ceil(b)) + 9 * Double.hashCode(Math.fma(a, b, 0.1))
-                    + 11 * Double.hashCode(Math.pow(a, 2) % b) + (int) a + Long.hashCode((long) b)
-                    + Float.hashCode(Float.float16ToFloat(Float.floatToFloat16((float) a)));
+                            + 7 * Double.hashCode(Math.rint(a) * Math.ceil(b))
+                    + 9 * Double.hashCode(Math.fma(a, b, 0.1)) + 11 * Double.hashCode(Math.pow(a, 2) % b)
+                    + (int) a + Long.hashCode((long) b)
+                            + Float.hashCode(Float.float16ToFloat(Float.floatToFloat16((float) a)));
         });
     }
 
     public static void bits() {
-        Hot.then(i
-                -> Integer.bitCount(i) + 3 * Integer.numberOfLeadingZeros(i)
-                        + 5 * Long.numberOfTrailingZeros((long) i << 40) + Math.abs(i << 31)
-                        + (int) Math.unsignedMultiplyHigh(-i, 77) + (i << i) + (int) (-1L >>> i) + (byte) i
+        Hot.then(i -> Integer.bitCount(i) + 3 * Integer.numberOfLeadingZeros(i)
+                + 5 * Long.numberOfTrailingZeros((long) i << 40)
+                + Math.abs(i << 31) + (int) Math.unsignedMultiplyHigh(-i, 77) + (i << i) + (int) (-1L >>> i) + (byte) i
                         + (char) -i);
     }
 
     public static void types() {
         Object[] values = {"text", 7, new int[0], new String[0][0], null, new StringBuilder()};
-        Class<?>[] classes = {
-                Object.class, Comparable.class, Number.class, Object[].class, Cloneable.class, int.class, int[].class};
+        Class<?>[] classes = {Object.class, Comparable.class, Number.class, Object[].class, Cloneable.class, int.class,
+                int[].class};
         Hot.then(i -> {
             Object value = values[i % values.length];
             return (classes[i % classes.length].isInstance(value) ? 1 : 0) + (value instanceof CharSequence ? 2 : 0)
-                    + (value instanceof Object[][] ? 4 : 0)
-                    + (value != null && value.getClass() == Integer.class ? 8 : 0);
+                    + (value instanceof Object[][] ? 4 : 0) + (value != null && value.getClass() == Integer.class ? 8
+                            : 0);
         });
     }
 
@@ -57,9 +57,11 @@ public final class Intrinsics {
             String text = "ab".repeat(i % 90) + (i % 3 == 0 ? "\u00e9" : i % 3 == 1 ? "c" : "\u20ac") + "abd";
             byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
             return text.indexOf('\u00e9', i % 7 - 1) + 3 * text.indexOf("abd", i % 200) + 5 * text.indexOf("")
-                    + text.hashCode() + new StringBuilder(text).indexOf("bc", i % 5) + Arrays.hashCode(bytes)
-                    + Arrays.hashCode(text.toCharArray()) + Arrays.hashCode(new short[] {-1, (short) i, 3, 4, 5})
-                    + Arrays.hashCode(text.chars().map(c -> - c * i).toArray())
+                    + text.hashCode()
+                    + new StringBuilder(text).indexOf("bc", i % 5) + Arrays.hashCode(bytes)
+                            + Arrays.hashCode(text.toCharArray())
+                    + Arrays.hashCode(new short[] {-1, (short) i, 3, 4, 5}) + Arrays.hashCode(text.chars()
+                            .map(c -> -c * i).toArray())
                     + new String(bytes, i % 2, bytes.length - 1, StandardCharsets.UTF_8).hashCode();
         });
     }

@@ -33,8 +33,8 @@ public final class Invocation {
     }
 
     public static void directHandles() throws Throwable {
-        MethodHandle mix = LOOKUP.findStatic(
-                Invocation.class, "mix", methodType(String.class, long.class, double.class, int.class, Object.class));
+        MethodHandle mix = LOOKUP.findStatic(Invocation.class, "mix", methodType(String.class, long.class, double.class,
+                int.class, Object.class));
         MethodHandle size = LOOKUP.findVirtual(List.class, "size", methodType(int.class));
         MethodHandle create = LOOKUP.findConstructor(ArrayList.class, methodType(void.class));
         MethodHandle stream = LOOKUP.findVirtual(ArrayList.class, "stream", methodType(java.util.stream.Stream.class));
@@ -49,8 +49,8 @@ public final class Invocation {
 
     public static void combinators() throws Throwable {
         MethodHandle sum = LOOKUP.findStatic(Integer.class, "sum", methodType(int.class, int.class, int.class));
-        MethodHandle loop =
-                MethodHandles.countedLoop(MethodHandles.constant(int.class, 300), MethodHandles.zero(int.class), sum);
+        MethodHandle loop = MethodHandles.countedLoop(MethodHandles.constant(int.class, 300),
+                MethodHandles.zero(int.class), sum);
         MethodHandle parse = LOOKUP.findStatic(Integer.class, "parseInt", methodType(int.class, String.class));
         MethodHandle fallback = MethodHandles.dropArguments(MethodHandles.constant(int.class, -1), 0, Exception.class);
         MutableCallSite site = new MutableCallSite(loop);

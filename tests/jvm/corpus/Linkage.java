@@ -51,11 +51,8 @@ public final class Linkage {
 
     public static void badHierarchies() {
         Out.thrown(() -> new Assembler().add("p.A", a -> a.withSuperclass(B)).loadClass("p.A"));
-        Out.thrown(()
-                           -> new Assembler()
-                                   .add("p.A", a -> a.withSuperclass(B))
-                                   .add("q.B", b -> b.withSuperclass(A))
-                                   .loadClass("p.A"));
+        Out.thrown(() -> new Assembler().add("p.A", a -> a.withSuperclass(B)).add("q.B", b -> b.withSuperclass(A))
+                .loadClass("p.A"));
         Out.thrownType(() -> new Assembler().add("p.A", a -> a.withSuperclass(CD_String)).loadClass("p.A"));
         Out.thrownType(() -> new Assembler().add("p.A", a -> a.withInterfaceSymbols(CD_Object)).loadClass("p.A"));
         Out.thrownType(() -> new Assembler().add("p.A", a -> returning(a, ACC_PUBLIC | ACC_FINAL, "a"))
@@ -64,29 +61,25 @@ public final class Linkage {
 
     public static void badReferences() {
         for (int flags : new int[] {ACC_PUBLIC, ACC_PRIVATE | ACC_STATIC, ACC_STATIC}) {
-            Out.thrownType(()
-                                   -> new Assembler()
-                                           .add("p.A", a -> returning(a, flags, "a"))
-                                           .run(code -> code.invokestatic(A, "m", GETTER).areturn()));
+            Out.thrownType(() -> new Assembler().add("p.A", a -> returning(a, flags, "a"))
+                    .run(code -> code.invokestatic(A, "m", GETTER).areturn()));
         }
         Out.thrown(() -> new Assembler().run(code -> code.invokestatic(CD_String, "m", GETTER).areturn()));
         Out.thrown(() -> new Assembler().run(code -> code.getstatic(CD_String, "f", CD_String).areturn()));
-        Out.thrown(
-                () -> new Assembler().run(code -> Assembler.create(code, ClassDesc.of("java.lang.Number")).areturn()));
+        Out.thrown(() -> new Assembler().run(code -> Assembler.create(code, ClassDesc.of("java.lang.Number"))
+                .areturn()));
         Out.thrownType(() -> new Assembler().run(code -> code.ldc(ClassDesc.of("jdk.internal.misc.VM")).areturn()));
-        Out.thrownType(
-                () -> new Assembler().run(code -> code.ldc(ClassDesc.of("java.lang.AbstractStringBuilder")).areturn()));
-        Out.thrownType(
-                ()
-                        -> new Assembler().run(code
-                                -> code.lconst_0().putstatic(CD_Long, "MAX_VALUE", CD_long).aconst_null().areturn()));
+        Out.thrownType(() -> new Assembler().run(code -> code.ldc(ClassDesc.of("java.lang.AbstractStringBuilder"))
+                .areturn()));
+        Out.thrownType(() -> new Assembler().run(code -> code.lconst_0().putstatic(CD_Long, "MAX_VALUE", CD_long)
+                .aconst_null().areturn()));
     }
 
     public static void interfaceSelection() {
         for (ClassDesc[] interfaces : new ClassDesc[][] {{}, {I}, {I, J}}) {
             for (boolean hasBodies : new boolean[] {false, true}) {
-                Assembler classes = new Assembler().add(
-                        "p.A", a -> Assembler.subclass(a, CD_Object).withInterfaceSymbols(interfaces));
+                Assembler classes = new Assembler().add("p.A", a -> Assembler.subclass(a, CD_Object)
+                        .withInterfaceSymbols(interfaces));
                 for (String name : new String[] {"I", "J"}) {
                     classes.add(name, type -> {
                         if (hasBodies) {
@@ -96,10 +89,8 @@ public final class Linkage {
                         }
                     });
                 }
-                Throwable thrown = Out.catching(
-                        ()
-                                -> Out.show(classes.run(
-                                        code -> Assembler.create(code, A).invokeinterface(I, "m", GETTER).areturn())));
+                Throwable thrown = Out.catching(() -> Out.show(classes.run(code -> Assembler.create(code, A)
+                        .invokeinterface(I, "m", GETTER).areturn())));
                 Out.show(thrown instanceof IncompatibleClassChangeError);
             }
         }
@@ -107,34 +98,23 @@ public final class Linkage {
 
     public static void packagePrivateIsNotOverridden() throws Throwable {
         Out.show(new Assembler()
-                        .add("p.A",
-                                a
-                                -> returning(Assembler.subclass(a, CD_Object), 0, "a")
-                                        .withMethodBody("call", GETTER, ACC_PUBLIC,
-                                                code -> code.aload(0).invokevirtual(A, "m", GETTER).areturn()))
-                        .add("q.B", b -> returning(Assembler.subclass(b, A), ACC_PUBLIC, "b"))
-                        .run(code -> Assembler.create(code, B).invokevirtual(B, "call", GETTER).areturn()));
+                .add("p.A", a -> returning(Assembler.subclass(a, CD_Object), 0, "a")
+                        .withMethodBody("call", GETTER, ACC_PUBLIC, code -> code.aload(0).invokevirtual(A, "m", GETTER)
+                                .areturn()))
+                .add("q.B", b -> returning(Assembler.subclass(b, A), ACC_PUBLIC, "b"))
+                .run(code -> Assembler.create(code, B).invokevirtual(B, "call", GETTER).areturn()));
     }
 
     public static void failedBootstrapRunsOnce() throws Exception {
-        ClassDesc text = ClassDesc.of("java.io.PrintStream");
+        ClassDesc stream = ClassDesc.of("java.io.PrintStream");
         var bootstrap = ConstantDescs.ofCallsiteBootstrap(A, "link", ConstantDescs.CD_CallSite);
-        Class<?> type = new Assembler()
-                                .add("p.A",
-                                        a
-                                        -> a.withMethodBody("link", bootstrap.invocationType(), ACC_STATIC,
-                                                    code
-                                                    -> code.getstatic(ClassDesc.of("java.lang.System"), "out", text)
-                                                            .ldc("linking")
-                                                            .invokevirtual(text, "println",
-                                                                    MethodTypeDesc.of(ConstantDescs.CD_void, CD_String))
-                                                            .aconst_null()
-                                                            .areturn())
-                                                .withMethodBody("m", GETTER, ACC_PUBLIC | ACC_STATIC,
-                                                        code
-                                                        -> code.invokedynamic(DynamicCallSiteDesc.of(bootstrap, GETTER))
-                                                                .areturn()))
-                                .loadClass("p.A");
+        Class<?> type = new Assembler().add("p.A", a -> a
+                .withMethodBody("link", bootstrap.invocationType(), ACC_STATIC, code -> code
+                        .getstatic(ClassDesc.of("java.lang.System"), "out", stream).ldc("linking")
+                        .invokevirtual(stream, "println", MethodTypeDesc.of(ConstantDescs.CD_void, CD_String))
+                        .aconst_null().areturn())
+                .withMethodBody("m", GETTER, ACC_PUBLIC | ACC_STATIC, code -> code
+                        .invokedynamic(DynamicCallSiteDesc.of(bootstrap, GETTER)).areturn())).loadClass("p.A");
         for (int i = 0; i < 2; i++) {
             Out.show(Out.catching(() -> type.getMethod("m").invoke(null)).getCause().getClass());
         }
@@ -143,19 +123,12 @@ public final class Linkage {
     public static void loadersMustAgree() {
         var fromOutside = MethodTypeDesc.of(A);
         for (boolean loadsOwnFirst : new boolean[] {true, false}) {
-            Assembler parent = new Assembler()
-                                       .add("p.A", a -> Assembler.subclass(a, CD_Object))
-                                       .add("q.B",
-                                               b
-                                               -> b.withMethodBody("m", fromOutside, ACC_PUBLIC | ACC_STATIC,
-                                                       code -> Assembler.create(code, A).areturn()));
+            Assembler parent = new Assembler().add("p.A", a -> Assembler.subclass(a, CD_Object))
+                    .add("q.B", b -> b.withMethodBody("m", fromOutside, ACC_PUBLIC | ACC_STATIC,
+                            code -> Assembler.create(code, A).areturn()));
             Assembler child = new Assembler(parent).add("p.A", a -> {});
-            Out.thrownType(()
-                                   -> child.run(code
-                                           -> (loadsOwnFirst ? code.ldc(A) : code)
-                                                   .invokestatic(B, "m", fromOutside)
-                                                   .ldc(A)
-                                                   .areturn()));
+            Out.thrownType(() -> child.run(code -> (loadsOwnFirst ? code.ldc(A) : code)
+                    .invokestatic(B, "m", fromOutside).ldc(A).areturn()));
         }
     }
 
@@ -168,11 +141,10 @@ public final class Linkage {
         }));
         Out.show(new Assembler().run(code -> code.ldc("a").ldc("b").swap().nop()
                 .invokevirtual(CD_String, "concat", MethodTypeDesc.of(CD_String, CD_String)).areturn()));
-        Out.show(new Assembler().run(code
-                -> code.ldc(DynamicConstantDesc.ofNamed(BSM_GET_STATIC_FINAL, "MIN_VALUE", CD_long, CD_Long))
-                        .invokestatic(CD_Long, "valueOf", MethodTypeDesc.of(CD_Long, CD_long))
-                        .areturn()));
-        Out.show(new Assembler().run(
-                code -> code.ldc(DynamicConstantDesc.ofNamed(BSM_NULL_CONSTANT, "_", CD_String)).areturn()));
+        Out.show(new Assembler()
+                .run(code -> code.ldc(DynamicConstantDesc.ofNamed(BSM_GET_STATIC_FINAL, "MIN_VALUE", CD_long, CD_Long))
+                .invokestatic(CD_Long, "valueOf", MethodTypeDesc.of(CD_Long, CD_long)).areturn()));
+        Out.show(new Assembler().run(code -> code.ldc(DynamicConstantDesc.ofNamed(BSM_NULL_CONSTANT, "_", CD_String))
+                .areturn()));
     }
 }

@@ -10,8 +10,8 @@ public final class Natives {
         System.loadLibrary("jvm_corpus_natives");
     }
 
-    private static native double sum(
-            boolean z, byte b, char c, short s, int i, long j, float f, double d, int k, int l, float g);
+    private static native double sum(boolean z, byte b, char c, short s, int i, long j, float f, double d, int k, int l,
+            float g);
     private static native byte narrow(int value);
     private static native byte narrow(long value);
     private native void swapFields();

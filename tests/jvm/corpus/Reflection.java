@@ -34,9 +34,10 @@ public final class Reflection {
         for (Class<?> type : List.of(Box.class, Local.class, new Object() {}.getClass(), Map.Entry.class, int.class,
                 void.class, Box[][].class, Note.class, Library.Shape.class)) {
             Out.show(type.toGenericString(), type.getName(), type.getSimpleName(), type.getModifiers(),
-                    type.getSuperclass(), type.getInterfaces(), type.getDeclaringClass(), type.getEnclosingMethod(),
-                    type.getComponentType(), type.getNestHost(), type.getPermittedSubclasses(), type.isRecord(),
-                    type.getModule().getName(), type.getDeclaredClasses().length, type.accessFlags().size());
+                    type.getSuperclass(),
+                    type.getInterfaces(), type.getDeclaringClass(), type.getEnclosingMethod(), type.getComponentType(),
+                    type.getNestHost(), type.getPermittedSubclasses(), type.isRecord(), type.getModule().getName(),
+                    type.getDeclaredClasses().length, type.accessFlags().size());
         }
         for (String name : List.of("[[I", "[LOut;", "[V", "[Lmissing;", "java/lang/String", "int", "")) {
             Out.outcome(() -> Class.forName(name));
@@ -46,9 +47,10 @@ public final class Reflection {
     public static void members() throws Exception {
         Method twice = Box.class.getDeclaredMethod("twice", long.class);
         Out.show(twice.toGenericString(), twice.getAnnotations(), twice.getParameters(),
-                twice.getParameterAnnotations(), twice.getAnnotatedReturnType(), Box.class.getAnnotations(),
-                Box.class.getRecordComponents(), Box.class.getRecordComponents()[0].getAnnotations(),
-                Box.class.getDeclaredFields(), twice.invoke(null, 'a'),
+                twice.getParameterAnnotations(),
+                twice.getAnnotatedReturnType(), Box.class.getAnnotations(), Box.class.getRecordComponents(),
+                Box.class.getRecordComponents()[0].getAnnotations(), Box.class.getDeclaredFields(),
+                        twice.invoke(null, 'a'),
                 Box.class.getDeclaredConstructors()[0].newInstance(List.of(1), (short) 2));
         Out.thrown(() -> twice.invoke(null, Long.MAX_VALUE));
         Out.thrownType(() -> twice.invoke(null, 1.5));
@@ -78,8 +80,8 @@ public final class Reflection {
         URL[] path = {Reflection.class.getProtectionDomain().getCodeSource().getLocation()};
         try (var loader = new URLClassLoader("second", path, null)) {
             Class<?> twin = loader.loadClass("Failures");
-            Out.show(twin == Failures.class, twin.getClassLoader().getName(),
-                    twin.arrayType().getClassLoader() == loader);
+            Out.show(twin == Failures.class, twin.getClassLoader().getName(), twin.arrayType()
+                    .getClassLoader() == loader);
             Out.thrownType(() -> Out.show((Failures) twin.getConstructor().newInstance()));
         }
     }

@@ -106,8 +106,8 @@ public final class Threads {
     public static void uncaughtExceptions() throws InterruptedException {
         Thread.ofPlatform().name("failing").start(() -> Integer.parseInt("")).join();
         Thread main = Thread.currentThread();
-        Out.show(main.getName(), main.getThreadGroup(), main.getPriority(),
-                Thread.getAllStackTraces().containsKey(main));
+        Out.show(main.getName(), main.getThreadGroup(), main.getPriority(), Thread.getAllStackTraces()
+                .containsKey(main));
     }
 
     public static void virtualThreads() {

@@ -36,42 +36,33 @@ public final class Verification {
         check("long split by dup_x1", code -> code.lconst_1().iconst_1().dup_x1().aconst_null().areturn());
         check("long under dup_x2", code -> code.lconst_1().iconst_1().dup_x2().aconst_null().areturn());
         check("unset local", code -> code.aload(0).areturn());
-        check("overwritten long",
-                code -> code.lconst_1().lstore(0).iconst_1().istore(1).lload(0).aconst_null().areturn());
-        check("wrong array",
-                code -> code.iconst_1().newarray(TypeKind.INT).iconst_0().faload().aconst_null().areturn());
-        check("boolean array",
-                code -> code.iconst_1().newarray(TypeKind.BOOLEAN).iconst_0().baload().aconst_null().areturn());
+        check("overwritten long", code -> code.lconst_1().lstore(0).iconst_1().istore(1).lload(0).aconst_null()
+                .areturn());
+        check("wrong array", code -> code.iconst_1().newarray(TypeKind.INT).iconst_0().faload().aconst_null()
+                .areturn());
+        check("boolean array", code -> code.iconst_1().newarray(TypeKind.BOOLEAN).iconst_0().baload().aconst_null()
+                .areturn());
         check("length of string", code -> code.ldc("s").arraylength().aconst_null().areturn());
         check("thrown string", code -> code.ldc("s").athrow());
-        check("wrong receiver",
-                code -> code.ldc(CD_Object).invokevirtual(CD_String, "length", TO_INT).aconst_null().areturn());
-        check("any interface",
-                code
-                -> code.ldc("s")
-                        .invokeinterface(ClassDesc.of("java.util.List"), "size", TO_INT)
-                        .aconst_null()
-                        .areturn());
-        check("protected clone",
-                code -> code.ldc("s").invokevirtual(CD_Object, "clone", MethodTypeDesc.of(CD_Object)).areturn());
+        check("wrong receiver", code -> code.ldc(CD_Object).invokevirtual(CD_String, "length", TO_INT).aconst_null()
+                .areturn());
+        check("any interface", code -> code.ldc("s").invokeinterface(ClassDesc.of("java.util.List"), "size", TO_INT)
+                .aconst_null().areturn());
+        check("protected clone", code -> code.ldc("s").invokevirtual(CD_Object, "clone", MethodTypeDesc.of(CD_Object))
+                .areturn());
     }
 
     public static void construction() {
         check("unconstructed", code -> code.new_(CD_Object).areturn());
-        check("wrong constructor",
-                code -> code.new_(CD_String).dup().invokespecial(CD_Object, INIT_NAME, MTD_void).areturn());
-        check("constructed twice",
-                code
-                -> Assembler.create(code, CD_Object).dup().invokespecial(CD_Object, INIT_NAME, MTD_void).areturn());
-        check("foreign special",
-                code -> code.ldc("s").invokespecial(CD_String, "length", TO_INT).aconst_null().areturn());
-        Out.thrownType(()
-                               -> new Assembler()
-                                       .add("A",
-                                               a
-                                               -> a.withMethodBody(
-                                                       INIT_NAME, MTD_void, ClassFile.ACC_PUBLIC, CodeBuilder::return_))
-                                       .run(code -> Assembler.create(code, A).areturn()));
+        check("wrong constructor", code -> code.new_(CD_String).dup().invokespecial(CD_Object, INIT_NAME, MTD_void)
+                .areturn());
+        check("constructed twice", code -> Assembler.create(code, CD_Object).dup()
+                .invokespecial(CD_Object, INIT_NAME, MTD_void).areturn());
+        check("foreign special", code -> code.ldc("s").invokespecial(CD_String, "length", TO_INT).aconst_null()
+                .areturn());
+        Out.thrownType(() -> new Assembler().add("A", a -> a.withMethodBody(INIT_NAME, MTD_void, ClassFile.ACC_PUBLIC,
+                CodeBuilder::return_))
+                .run(code -> Assembler.create(code, A).areturn()));
     }
 
     private static void jumpWith(String name, List<VerificationTypeInfo> stack) {

@@ -20,14 +20,11 @@ final class OffloadedCall {
         this.method = method;
         MethodHandle target = owner.unreflect(method);
         MethodType type = target.type();
-        Class<?> face = Class.forName(
-                TornadoFunctions.Task.class.getName() + (type.parameterCount() == 0 ? "" : type.parameterCount()));
-        task = LambdaMetafactory
-                       .metafactory(owner, "apply", MethodType.methodType(face),
-                               type.generic().changeReturnType(void.class), target,
-                               type.wrap().changeReturnType(void.class))
-                       .getTarget()
-                       .invoke();
+        Class<?> face = Class.forName(TornadoFunctions.Task.class.getName()
+                + (type.parameterCount() == 0 ? "" : type.parameterCount()));
+        task = LambdaMetafactory.metafactory(owner, "apply", MethodType.methodType(face),
+                type.generic().changeReturnType(void.class), target, type.wrap().changeReturnType(void.class))
+                        .getTarget().invoke();
     }
 
     /** Returns null, or why the device cannot take the call. Nothing has been written then. */
