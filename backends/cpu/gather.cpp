@@ -9,6 +9,7 @@ namespace {
 using llvm::Value;
 
 constexpr int kWordBytes = 4;
+constexpr int kPageBytes = 4096;
 constexpr int kWordsInRegister = 16;  // With AVX-512.
 
 class Gather {
@@ -18,8 +19,8 @@ class Gather {
         builder_(lanes.builder),
         buffer_(buffer),
         size_(ir::size_of(buffer->buffer.element)),
-        may_be_close_(index.follows_index && !index.progression && lanes.target.has_cheap_masks() &&
-                      lanes.width >= kWordsInRegister) {}
+        may_be_close_(index.follows_index && buffer->buffer.space == ir::Space::Global && !index.progression &&
+                      lanes.target.has_cheap_masks() && lanes.width >= kWordsInRegister) {}
 
   Value* cells(Value* indices) const {
     llvm::Type* cell = cell_type(builder_.getContext(), buffer_->buffer.element);
@@ -66,30 +67,28 @@ class Gather {
     return parts.size() == 1 ? parts.front() : llvm::concatenateVectors(builder_, parts);
   }
 
+  /// The window starts at the first lane's word. It may pass the buffer's end, but not the end of that word's page.
   Value* register_of_words(Value* base, Value* indices, Value* mask) const {
     llvm::Type* type = indices->getType();
-    const auto active_or = [&](int32_t idle) {
-      return builder_.CreateSelect(mask, indices, llvm::ConstantInt::get(type, idle));
-    };
-    Value* lowest = builder_.CreateIntMinReduce(active_or(INT32_MAX));
-    Value* span = builder_.CreateSub(builder_.CreateIntMaxReduce(active_or(0)), lowest);
+    indices = builder_.CreateFreeze(indices);
+    Value* first = builder_.CreateExtractElement(indices, uint64_t{0});
+    Value* window = builder_.CreateGEP(builder_.getInt32Ty(), base, first);
+    Value* places = builder_.CreateSub(indices, builder_.CreateVectorSplat(kWordsInRegister, first));
+    Value* is_outside = builder_.CreateICmpUGE(places, llvm::ConstantInt::get(type, 2 * kWordsInRegister));
+    Value* in_page = builder_.CreateAnd(builder_.CreatePtrToInt(window, builder_.getInt32Ty()), kPageBytes - 1);
+    Value* fits = builder_.CreateAnd(
+        {builder_.CreateExtractElement(mask, uint64_t{0}),
+         builder_.CreateICmpULE(in_page, builder_.getInt32(kPageBytes - 2 * kWordsInRegister * kWordBytes)),
+         builder_.CreateNot(builder_.CreateOrReduce(builder_.CreateAnd(is_outside, mask)))});
     const auto permuted = [&] {
-      const auto window = [&](int start) {
-        Value* places = builder_.CreateAdd(builder_.CreateStepVector(type), llvm::ConstantInt::get(type, start));
-        Value* wanted = builder_.CreateICmpULE(places, builder_.CreateVectorSplat(kWordsInRegister, span));
-        Value* first = builder_.CreateConstGEP1_32(builder_.getInt32Ty(),
-                                                   builder_.CreateGEP(builder_.getInt32Ty(), base, lowest), start);
-        return marked(builder_.CreateMaskedLoad(type, first, llvm::Align(kWordBytes), wanted,
-                                                llvm::Constant::getNullValue(type)));
+      const auto half = [&](unsigned number) {
+        return marked(builder_.CreateAlignedLoad(type, builder_.CreateConstGEP1_32(type, window, number),
+                                                 llvm::Align(kWordBytes)));
       };
-      Value* places =
-          builder_.CreateFreeze(builder_.CreateSub(indices, builder_.CreateVectorSplat(kWordsInRegister, lowest)));
-      return LlvmValues{
-          call_pure(builder_, "llvm.x86.avx512.vpermi2var.d.512", type, {window(0), places, window(kWordsInRegister)})};
+      return LlvmValues{call_pure(builder_, "llvm.x86.avx512.vpermi2var.d.512", type, {half(0), places, half(1)})};
     };
-    return choose(builder_, builder_.CreateICmpULT(span, builder_.getInt32(2 * kWordsInRegister)), permuted,
-                  [&] { return LlvmValues{gather(builder_.getInt32Ty(), base, indices, mask)}; })
-        .front();
+    const auto gathered = [&] { return LlvmValues{gather(builder_.getInt32Ty(), base, indices, mask)}; };
+    return choose(builder_, fits, permuted, gathered).front();
   }
 
   Lanes& lanes_;

@@ -1,9 +1,12 @@
 // Whole tasks, vectorized for every vector width and compared with what the evaluator makes of their sketches.
+#include <fmt/format.h>
+
 #include <cstdlib>
 
 #include "ir/clone.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
+#include "tests/backends/fenced_machine.h"
 #include "tests/backends/on_each_device.h"
 #include "tests/backends/random_kernels.h"
 #include "tests/backends/samples.h"
@@ -15,7 +18,7 @@ void expect_sketchs_result(const ir::Module& sketch, const std::string& line, De
   SCOPED_TRACE(line + ", with " + std::to_string(device.traits().vector_bytes) + "-byte vectors");
   const ir::testing::RunLine run(sketch.entry(), line);
   expect_same(sketch, run, run.observe({.module = ir::clone(sketch)}),
-              run.observe(ir::specialize(sketch, device.traits(), run.arguments, {}), DeviceMachine(device)));
+              run.observe(ir::specialize(sketch, device.traits(), run.arguments, {}), FencedMachine(device)));
 }
 
 /// LANDSPOUT_FUZZ_SEEDS asks for a longer run.
@@ -45,6 +48,14 @@ TEST(CpuFiles, KeepTheirMeaning) {
       for (Device* device : cpu_variants()) expect_sketchs_result(ir::parse(text), line, *device);
     }
   }
+}
+
+TEST(CpuCompiler, IsRightWhenItSavesEffortOnAHugeKernel) {
+  std::string text = "func f(%a: i32[], %n: i32) {\nfor 0, %n, 1 [loop=parallel] (%i) {\n";
+  for (int k = 0; k < 1600; ++k) {
+    text += fmt::format("%x{0} = load %a, %i\n%c{0} = eq %x{0}, {0}\nif %c{0} {{\nstore %a, %i, {1}\n}}\n", k, k + 7);
+  }
+  expect_sketchs_result(ir::parse(text + "}\n}\n"), "iota(20), 20", *cpu_variants().front());
 }
 
 // The evaluator runs work-items in turn, so it is no oracle for these races.
