@@ -12,6 +12,7 @@
 #include "backends/llvm/memory.h"
 #include "backends/nvidia.h"
 #include "ir/error.h"
+#include "ir/walk.h"
 
 namespace landspout::backends::cuda {
 namespace {
@@ -43,6 +44,17 @@ LlvmValues multiply_matrices(Lowering& lowering, const ir::Node& product) {
   return sums;
 }
 
+/// A tiled fold tempts the assembler to take all registers for one group, though only a second can keep the
+/// multiprocessor busy at its barriers. Two groups of 256 get 128 registers for each work-item.
+bool leaves_room_for_two_groups(const ir::Function& kernel) {
+  const auto is_tiled_fold = [](const ir::Node* node) {
+    return node->op == Op::For && node->results().size() >= 32 && node->results().size() <= 96 &&
+           ir::contains(*node, Op::Barrier);
+  };
+  return kernel.group_size[0] * kernel.group_size[1] * kernel.group_size[2] == 256 &&
+         !ir::collect_if(kernel.body(), is_tiled_fold).empty();
+}
+
 class Nvptx : public Target {
  public:
   Nvptx(const ir::Function& kernel, const PtxTarget& target)
@@ -57,6 +69,7 @@ class Nvptx : public Target {
     function->setName(entry_name(lowering.source()));
     function->setCallingConv(llvm::CallingConv::PTX_Kernel);
     function->setConvergent();
+    if (leaves_room_for_two_groups(lowering.source())) function->addFnAttr("nvvm.minctasm", "2");
     function->addFnAttr("nvvm.reqntid", fmt::format("{}", fmt::join(lowering.source().group_size, ",")));
     return function;
   }

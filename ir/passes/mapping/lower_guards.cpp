@@ -40,6 +40,16 @@ void append_words(Builder& builder, Value* detail, Values& words) {
   words.push_back(builder.convert(builder.op(Op::UShr, {bits, builder.i64(32)}), Type::I32));
 }
 
+/// The guards from `first` on that can share one branch, since nothing between them relies on their passing.
+std::vector<Node*> guards_in_a_row(Node* first) {
+  std::vector<Node*> guards;
+  for (Node* node = first; node->op == Op::Guard || (is_pure(node->op) && !node->attributes.no_wrap);
+       node = node->next()) {
+    if (node->op == Op::Guard) guards.push_back(node);
+  }
+  return guards;
+}
+
 class GuardLowering {
  public:
   GuardLowering(Grid grid, int number, Value* record, PassContext& context)
@@ -47,7 +57,8 @@ class GuardLowering {
         number_(number),
         record_(record),
         context_(context),
-        leaves_together_((!context.device.has_early_return || grid.node->attributes.number == Grid::kLeavesTogether) && contains(*grid.node, Op::Barrier)) {}
+        leaves_together_((!context.device.has_early_return || grid.node->attributes.number == Grid::kLeavesTogether) &&
+                         contains(*grid.node, Op::Barrier)) {}
 
   void lower(bool follows_failure) {
     const bool has_guards = contains(*grid_.node, Op::Guard);
@@ -57,7 +68,7 @@ class GuardLowering {
       stop_ = builder.alloc(Element::I32, Space::Local, builder.i32(1));
       lower_between_barriers(grid_.body());
     }
-    for (Node* guard : collect(*grid_.node, Op::Guard)) lower_guard(guard, [](Builder& b) { b.node(Op::Return); });
+    lower_within(*grid_.node, [](Builder& failing) { failing.node(Op::Return); });
     Builder builder(stop_ != nullptr ? stop_->node->next() : grid_.body().first());
     Value* skips = follows_failure ? failed_earlier(builder) : builder.boolean(false);
     if (stop_ != nullptr) skips = agree_on(builder, skips);
@@ -99,35 +110,51 @@ class GuardLowering {
     return static_cast<int>(checks.size()) - 1;
   }
 
-  void write_record(Builder& builder, Node& guard) {
+  /// The guard's rank, the number of its check, and its details.
+  Values describe(Builder& builder, Node& guard) {
     Value* rank = rank_of(guard);
-    if (rank != nullptr) {
-      guard.remove_operand(guard.operands().size() - 1);
-    } else {
-      rank = grid_.item_in_grid(builder);
-    }
-    Values words = {builder.i32(register_check(guard))};
+    if (rank != nullptr) guard.remove_operand(guard.operands().size() - 1);
+    Values words = {rank != nullptr ? rank : grid_.item_in_grid(builder), builder.i32(register_check(guard))};
     for (size_t i = 1; i < guard.operands().size(); ++i) append_words(builder, guard.operand(i), words);
-    if (words.size() >= kFailureWords) {
+    if (words.size() > kFailureWords) {
       throw Unsupported({"exception-message", "the message of this exception has more values than a kernel can report",
                          "put fewer numbers in it", guard.position});
     }
-    Value* key = builder.op(Op::Shl, {builder.convert(rank, Type::I64), builder.i64(32)});
-    for (size_t i = 0; i < words.size(); ++i) {
+    return words;
+  }
+
+  /// Reports the first of the guards that fails.
+  void write_record(Builder& builder, const std::vector<Node*>& guards) {
+    Values words;
+    for (auto guard = guards.rbegin(); guard != guards.rend(); ++guard) {
+      const Values own = describe(builder, **guard);
+      for (size_t i = 0; i < own.size(); ++i) {
+        if (i == words.size()) words.push_back(own[i]);
+        words[i] = builder.select((*guard)->operand(0), words[i], own[i]);
+      }
+    }
+    Value* key = builder.op(Op::Shl, {builder.convert(words[0], Type::I64), builder.i64(32)});
+    for (size_t i = 1; i < words.size(); ++i) {
       Value* word = builder.either(key, builder.both(builder.convert(words[i], Type::I64), builder.i64(UINT32_MAX)));
       Value* inverted = builder.both(builder.op(Op::Xor, {word, builder.i64(-1)}), builder.i64(INT64_MAX));
-      builder.atomic(Op::Max, record_, builder.i32(static_cast<int32_t>(1 + i)), inverted);
+      builder.atomic(Op::Max, record_, builder.i32(static_cast<int32_t>(i)), inverted);
     }
     builder.atomic(Op::Max, record_, builder.i32(0), builder.i64(number_));
   }
 
-  void lower_guard(Node* guard, const std::function<void(Builder&)>& leave) {
-    Builder builder(guard);
-    builder.if_then(builder.negate(guard->operand(0)), [&] {
-      write_record(builder, *guard);
-      leave(builder);
-    });
-    guard->erase();
+  void lower_within(const Node& owner, const std::function<void(Builder&)>& leave) {
+    for (Node* first : collect(owner, Op::Guard)) {
+      if (first->parent() == nullptr) continue;
+      const std::vector<Node*> guards = guards_in_a_row(first);
+      Builder builder(guards.back());
+      Value* all_pass = builder.boolean(true);
+      for (const Node* guard : guards) all_pass = builder.both(all_pass, guard->operand(0));
+      builder.if_then(builder.negate(all_pass), [&] {
+        write_record(builder, guards);
+        leave(builder);
+      });
+      for (Node* guard : guards) guard->erase();
+    }
   }
 
   /// A work-item that fails within `run` skips the rest of it, and afterwards the whole group leaves.
@@ -144,12 +171,10 @@ class GuardLowering {
     for (Value* value : leaving) {
       replace_uses_if(value, block->add_result(value->type), [&](const Node* user) { return !block->contains(user); });
     }
-    for (Node* guard : collect(*block, Op::Guard)) {
-      lower_guard(guard, [&](Builder& failing) {
-        failing.atomic(Op::Or, stop_, failing.i32(0), failing.i32(1));
-        failing.break_to(block, zeros_like(failing, leaving));
-      });
-    }
+    lower_within(*block, [&](Builder& failing) {
+      failing.atomic(Op::Or, stop_, failing.i32(0), failing.i32(1));
+      failing.break_to(block, zeros_like(failing, leaving));
+    });
     return_if(builder, read_flag(builder));
   }
 
@@ -209,7 +234,9 @@ void set_rank(Node& guard, Value* rank) {
   guard.attributes.number = kRanked;
 }
 
-Value* rank_of(const Node& node) { return node.op == Op::Guard && node.attributes.number == kRanked ? node.operands().back() : nullptr; }
+Value* rank_of(const Node& node) {
+  return node.op == Op::Guard && node.attributes.number == kRanked ? node.operands().back() : nullptr;
+}
 
 bool lower_guards(Function& function, PassContext& context) {
   const std::vector<Node*> grids = collect(function.body(), Op::Grid);
