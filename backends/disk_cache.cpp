@@ -132,7 +132,8 @@ void DiskCache::store(const std::string& key, const Binary& binary) {
   header.checksum = checksum_of(file, hash);
   std::memcpy(file.data(), &header, sizeof header);
   write_atomically(directory_ / file_name(hash), file);
-  if ((stored_since_eviction_ += file.size()) > capacity_ / kScansPerCapacity) {
+  stored_since_eviction_ += file.size();
+  if (stored_since_eviction_ > capacity_ / kScansPerCapacity) {
     stored_since_eviction_ = 0;
     evict();
   }

@@ -12,6 +12,7 @@ namespace landspout::backends::opencl {
 namespace {
 
 constexpr cl_ulong kMaxLocalMemory = 256 << 10;  // CPU devices report the size of a cache.
+constexpr int kNvidiaLocalReserve = 64;  // Its compiler adds a few bytes of its own to each kernel.
 
 template <typename Answer>
 Answer ask(cl_device_id device, cl_device_info question) {
@@ -44,6 +45,7 @@ ir::DeviceTraits traits_of(cl_device_id device, const Dialect& dialect) {
   const auto extents = ask<std::array<size_t, 16>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   for (int i = 0; i < 3; ++i) traits.max_group_extent[i] = std::min<size_t>(extents[i], traits.max_group_size);
   traits.local_memory_bytes = std::min(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), kMaxLocalMemory);
+  if (dialect.nvidia_architecture != 0) traits.local_memory_bytes -= kNvidiaLocalReserve;
   traits.has_doubles = dialect.has_doubles;
   traits.has_shuffle = traits.has_device_fence = traits.has_early_return = dialect.nvidia_architecture != 0;
   traits.matrix_formats = matrix_formats(dialect.nvidia_architecture, /*ptx_version=*/70);  // OpenCL does not say.
