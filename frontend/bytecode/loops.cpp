@@ -45,7 +45,7 @@ bool Walker::build_loop(int header) {
 
 Walker::LoopOutcome Walker::try_loop(int header, Shape& shape, const State& entry,
                                      const Shape::Matching& entry_matching) {
-  spend(shape.size());
+  spend(shape.cost());
   ir::Node* loop = builder.node(ir::Op::Loop, shape.values_in(builder, entry, entry_matching));
   ir::Region& body = loop->add_region();
   state = shape.instantiate([&](ir::Type type) { return body.add_argument(type); });
@@ -53,6 +53,7 @@ Walker::LoopOutcome Walker::try_loop(int header, Shape& shape, const State& entr
   if (plan.is_parallel) loop->attributes.loop = ir::LoopKind::Annotated;
   open_label(plan.exit);
   builder.move_to_end(body);
+  policy_.after_merge();
   walk_iteration(header);
   if (is_live_) {
     Shape::Matching matching;

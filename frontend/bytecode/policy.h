@@ -47,6 +47,8 @@ class Policy {
   /// May end the path, with Walker::stop(), in place of following a branch from the current instruction to `target`,
   /// whose operands are popped.
   virtual void follow_edge(const Step& /*target*/) {}
+  /// The state has just been made to stand for several, at the end of a Block or at a loop's header.
+  virtual void after_merge() {}
   /// Whether a loop may carry this reference from one iteration to the next. If not, the walker tries unrolling.
   virtual bool can_carry(const Slot& /*opaque*/, const ir::Node& /*loop*/) { return true; }
 

@@ -1,6 +1,7 @@
 #include "frontend/bytecode/shape.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace landspout::frontend {
 namespace {
@@ -15,10 +16,6 @@ void for_each_root(Frames& frames, const Visit& visit) {
       for (auto& slot : *slots) visit(slot);
     }
   }
-}
-
-bool are_alike(const VirtualObject& a, const VirtualObject& b) {
-  return a.type == b.type && a.tag == b.tag && a.fields.size() == b.fields.size();
 }
 
 }  // namespace
@@ -103,6 +100,7 @@ class Shape::Widening {
   void match(const Slot& slot, int id) {
     matching_[slot.id] = id;
     is_taken_[id] = true;
+    if (state_.object(slot).is_copied && !std::exchange(shape_.objects_[id].is_copied, true)) has_grown_ = true;
     size_t cell = shape_.objects_[id].first_cell;
     for (const Slot& field : state_.object(slot).fields) pairs_.push_back({&shape_.cells_[cell++], &field});
   }
@@ -174,6 +172,12 @@ void Shape::add_varying_fields(FieldSet& fields) const {
   }
 }
 
+size_t Shape::cost() const {
+  size_t cost = 0;
+  for (const Cell& cell : cells_) cost += 1 + cell.options.size() * cell.options.size();
+  return cost;
+}
+
 bool Shape::has_alternative(const std::function<bool(const Slot&)>& test) const {
   return std::ranges::any_of(cells_,
                              [&](const Cell& cell) { return std::ranges::any_of(cell.options, test, &Option::slot); });
@@ -200,6 +204,7 @@ State Shape::instantiate(const std::function<ir::Value*(ir::Type)>& make_value) 
   for_each_root(state.frames, fill);
   for (const Object& object : objects_) {
     state.objects.push_back(std::make_shared<VirtualObject>(*object.model));
+    state.objects.back()->is_copied = object.is_copied;
     std::ranges::for_each(state.objects.back()->fields, fill);
   }
   return state;

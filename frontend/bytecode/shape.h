@@ -26,7 +26,8 @@ class Shape {
   void expect_changes(const LocalSet& locals, const FieldSet& fields);
   void add_varying_fields(FieldSet& fields) const;
   bool has_alternative(const std::function<bool(const Slot&)>& test) const;
-  size_t size() const { return cells_.size(); }
+  /// Roughly the work of matching one state.
+  size_t cost() const;
 
   /// The state, with a new value for each that varies.
   State instantiate(const std::function<ir::Value*(ir::Type)>& make_value) const;
@@ -47,6 +48,7 @@ class Shape {
   struct Object {
     std::shared_ptr<const VirtualObject> model;
     size_t first_cell;
+    bool is_copied = false;
   };
 
   static int find_option(const Cell& cell, const Slot& slot, const Matching& matching);

@@ -24,7 +24,7 @@ size_t argument_count(const Method& method);
 struct Slot {
   enum class Kind : uint8_t {
     Dead,
-    Value,    ///< `value`: a number, never a Bool, or a real reference of Type::Ref.
+    Value,  ///< `value`: a number, never a Bool, or a real reference of Type::Ref.
     Null,
     Virtual,  ///< `id` is an index into State::objects. Every merge renumbers them.
     Opaque,   ///< A reference that the policy gives meaning to, by `id` and perhaps a run-time `value`.
@@ -60,9 +60,14 @@ struct VirtualObject {
   const Class* type = nullptr;
   int tag = 0;  ///< The policy's.
   std::vector<Slot> fields;
-  Site site = 0;   ///< Where it was made.
-  int serial = 0;  ///< Tells which objects of two states descend from one allocation.
+  Site site = 0;           ///< Where it was made.
+  int serial = 0;          ///< Tells which objects of two states descend from one allocation.
+  bool is_copied = false;  ///< The policy's. A merged object has it if any of its sources has.
 };
+
+inline bool are_alike(const VirtualObject& a, const VirtualObject& b) {
+  return a.type == b.type && a.tag == b.tag && a.fields.size() == b.fields.size();
+}
 
 struct Frame {
   Method method;
@@ -71,7 +76,7 @@ struct Frame {
   Site call = 0;
   ir::PositionRef caller;
   bool is_hidden = false;    ///< Its nodes take the caller's position.
-  uint64_t note = 0;  ///< The policy's.
+  uint64_t note = 0;         ///< The policy's.
   std::vector<Slot> locals;  ///< Dead unless the code can still read them.
   std::vector<Slot> stack;
   std::vector<Slot> monitors;  ///< The policy's to keep.

@@ -96,7 +96,8 @@ void Walker::spend(size_t work) {
            "split the task, or call a large method from one loop instead of from many places");
   }
   if (stack_pointer() < stack_limit_) {
-    refuse("too-deep", "calls, loops and branches nest too deeply", "flatten the code, or use a thread with a stack of 1 MB");
+    refuse("too-deep", "calls, loops and branches nest too deeply",
+           "flatten the code, or use a thread with a stack of 1 MB");
   }
 }
 
@@ -217,13 +218,14 @@ bool Walker::close_label(ir::Node* loop) {
     return false;
   }
   Arrival& first = label.arrivals.front();
+  go_on_in(*label.region);
   if (first.jump == label.region->last()) {
     state = std::move(first.state);
     first.jump->erase();
   } else {
     merge(label.arrivals, loop != nullptr ? *loop : *wrap_in_block(*label.region, first.jump));
+    policy_.after_merge();
   }
-  go_on_in(*label.region);
   return true;
 }
 
@@ -231,7 +233,7 @@ void Walker::merge(const std::vector<Arrival>& arrivals, ir::Node& target) {
   Shape shape;
   std::vector<Shape::Matching> matchings(arrivals.size());
   for (size_t i = 0; i < arrivals.size(); ++i) shape.widen(arrivals[i].state, &target, matchings[i]);
-  spend(shape.size() * arrivals.size() / 4);
+  spend(shape.cost() * arrivals.size() / 4);
   for (size_t i = 0; i < arrivals.size(); ++i) {
     ir::Builder before_jump(arrivals[i].jump);
     arrivals[i].jump->set_operands(shape.values_in(before_jump, arrivals[i].state, matchings[i]));

@@ -1,6 +1,7 @@
 // The JDK's native and bulk operations on arrays.
 #include "frontend/kernel/allocation.h"
 #include "frontend/kernel/arrays.h"
+#include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/intrinsics.h"
 #include "frontend/kernel/native_arrays.h"
@@ -26,7 +27,9 @@ struct Range {
 
 /// Copies between virtual arrays, or a few numbers, with constant indexes. Reads everything before it writes.
 bool copy_unrolled(Context& context, const Range& from, const Range& to, ir::Value* count, ir::Element element) {
-  const auto is_fixed = [&](const Range& range) { return range.array.is(Slot::Kind::Virtual) && range.first->is_constant(); };
+  const auto is_fixed = [&](const Range& range) {
+    return range.array.is(Slot::Kind::Virtual) && range.first->is_constant();
+  };
   const bool has_references = element == ir::Element::Ref;
   if (!count->is_constant() || !(has_references ? is_fixed(from) && is_fixed(to) : is_fixed(from) || is_fixed(to))) {
     return false;
@@ -39,7 +42,7 @@ bool copy_unrolled(Context& context, const Range& from, const Range& to, ir::Val
   }
   for (int i = 0; i < count->bits; ++i) {
     if (has_references) {
-      context.walker.state.edit(to.array).fields[to.first->bits + i] = values[i];
+      fields_to_write(context, to.array)[to.first->bits + i] = values[i];
     } else {
       store_element(context, to.array, builder.add(to.first, i), element, values[i].value);
     }
@@ -54,10 +57,13 @@ void copy_into_values(Context& context, const Range& from, const Range& to, ir::
   std::vector<Slot> values = context.object(to.array).fields;
   for (int i = 0; Slot& value : values) {
     ir::Value* offset = builder.sub(builder.i32(i++), to.first);
-    const auto load = [&] { return ir::Values{load_element(context, from.array, builder.add(from.first, offset), element)}; };
-    value.value = builder.if_else(builder.op(Op::ULt, {offset, count}), load, [&] { return ir::Values{value.value}; })[0];
+    const auto load = [&] {
+      return ir::Values{load_element(context, from.array, builder.add(from.first, offset), element)};
+    };
+    value.value =
+        builder.if_else(builder.op(Op::ULt, {offset, count}), load, [&] { return ir::Values{value.value}; })[0];
   }
-  context.walker.state.edit(to.array).fields = std::move(values);
+  fields_to_write(context, to.array) = std::move(values);
 }
 
 void copy(Context& context, const Range& from, const Range& to, ir::Value* count) {
@@ -68,8 +74,8 @@ void copy(Context& context, const Range& from, const Range& to, ir::Value* count
   if (element == ir::Element::Ref) context.refuse("object-array", "it copies an array of objects", "copy it in a loop");
   if (to.array.is(Slot::Kind::Virtual)) return copy_into_values(context, from, to, count, element);
   // Two of the host's paths may lead to one array, so the direction always has to suit an overlap.
-  const bool may_overlap = from.array.is(Slot::Kind::Opaque) &&
-                           context.referent(from.array).buffer == context.referent(to.array).buffer;
+  const bool may_overlap =
+      from.array.is(Slot::Kind::Opaque) && context.referent(from.array).buffer == context.referent(to.array).buffer;
   ir::Value* is_backwards = may_overlap ? builder.lt(from.first, to.first) : builder.boolean(false);
   builder.for_each(builder.i32(0), count, [&](ir::Value* step) {
     ir::Value* i = builder.select(is_backwards, builder.sub(builder.add(count, -1), step), step);
@@ -83,8 +89,11 @@ bool check_range(Context& context, const Range& range, ir::Value* count, const s
   ir::Value* length = length_of(context, range.array);
   const std::string type = classfile::source_name(context.class_of(range.array).name.substr(1));
   const auto check = [&](ir::Value* condition, const std::string& what, ir::Value* index) {
-    return raise(context, {condition, ir::Reason::Bounds, "java/lang/ArrayIndexOutOfBoundsException",
-                           "arraycopy: " + what + " index {} out of bounds for " + type + "[{}]", {index, length}});
+    return raise(context, {condition,
+                           ir::Reason::Bounds,
+                           "java/lang/ArrayIndexOutOfBoundsException",
+                           "arraycopy: " + what + " index {} out of bounds for " + type + "[{}]",
+                           {index, length}});
   };
   return check(builder.le(builder.i32(0), range.first), role, range.first) &&
          check(builder.le(count, builder.sub(length, range.first)), "last " + role, builder.add(range.first, count));
@@ -101,8 +110,11 @@ void arraycopy(Context& context, const Call& call) {
   if (!is_array(type) || !is_subtype(type, context.class_of(to.array)) || !is_array(context.class_of(to.array))) {
     context.refuse("array-copy", "System.arraycopy is given arrays of different types", "copy them in a loop");
   }
-  if (raise(context, {builder.le(builder.i32(0), count), ir::Reason::Bounds, "java/lang/ArrayIndexOutOfBoundsException",
-                      "arraycopy: length {} is negative", {count}}) &&
+  if (raise(context, {builder.le(builder.i32(0), count),
+                      ir::Reason::Bounds,
+                      "java/lang/ArrayIndexOutOfBoundsException",
+                      "arraycopy: length {} is negative",
+                      {count}}) &&
       check_range(context, from, count, "source") && check_range(context, to, count, "destination")) {
     copy(context, from, to, count);
     call.give({});
@@ -121,7 +133,8 @@ void clone(Context& context, const Call& call) {
   }
   // A kernel cannot change the host's arrays of references, so a copy, such as an enum's values(), stays equal.
   if (is_array(type) && !original.is(Slot::Kind::Virtual)) return call.give(original);
-  if (!original.is(Slot::Kind::Virtual) || (!is_array(type) && !is_subtype(type, context.find("java/lang/Cloneable")))) {
+  if (!original.is(Slot::Kind::Virtual) ||
+      (!is_array(type) && !is_subtype(type, context.find("java/lang/Cloneable")))) {
     context.refuse("clone", "it clones an object of the host", "make the copy with a constructor");
   }
   call.give(context.walker.add_object(type, context.object(original).fields, context.object(original).tag));
@@ -130,7 +143,7 @@ void clone(Context& context, const Call& call) {
 void fill(Context& context, const Call& call) {
   const Slot array = call.argument(0);
   if (!array.is(Slot::Kind::Virtual) || call.count != 2) return context.walker.inline_call(call.method);
-  std::ranges::fill(context.walker.state.edit(array).fields, call.argument(1));
+  std::ranges::fill(fields_to_write(context, array), call.argument(1));
   call.give({});
 }
 

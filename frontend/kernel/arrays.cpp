@@ -1,6 +1,7 @@
 #include "frontend/kernel/arrays.h"
 
 #include "frontend/kernel/allocation.h"
+#include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/work_items.h"
 
@@ -57,7 +58,7 @@ void store_reference(Context& context, const Slot& array, ir::Value* index) {
     });
     if (!raise(context, {fits, ir::Reason::Cast, "java/lang/ArrayStoreException"})) return;
     return with_constant_index(context, 1, [&](size_t i) {
-      walker.state.edit(array).fields[i] = walker.peek();
+      fields_to_write(context, array)[i] = walker.peek();
       walker.replace(3);
     });
   }
@@ -89,11 +90,9 @@ ir::Value* length_of(Context& context, const Slot& array) {
 bool check_index(Context& context, ir::Value* index, ir::Value* length, std::string_view exception) {
   ir::Builder& builder = context.builder;
   ir::Value* is_inside = length->is_constant(0) ? builder.boolean(false) : builder.op(ir::Op::ULt, {index, length});
-  return raise(context, {is_inside,
-                         ir::Reason::Bounds,
-                         std::string(exception),
-                         "Index {} out of bounds for length {}",
-                         {index, length}});
+  return raise(
+      context,
+      {is_inside, ir::Reason::Bounds, std::string(exception), "Index {} out of bounds for length {}", {index, length}});
 }
 
 Location locate_element(Context& context, const Slot& array, ir::Value* index, ir::Element element) {
@@ -127,7 +126,7 @@ void store_element(Context& context, const Slot& array, ir::Value* index, ir::El
     return;
   }
   const auto [first, end] = reach_of(context, array, index);
-  std::vector<Slot>& values = context.walker.state.edit(array).fields;
+  std::vector<Slot>& values = fields_to_write(context, array);
   value = builder.narrow(value, element);
   for (size_t i = first; i < end; ++i) {
     values.at(i).value = builder.select(builder.eq(index, builder.i32(i)), value, values.at(i).value);

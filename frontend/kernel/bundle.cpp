@@ -39,7 +39,8 @@ Bundle make_bundle(const State& state, std::span<const Slot> arguments, const Va
   std::vector<Slot>& stack = bundle.state.frames.front().stack;
   while (stack.size() < bundle.origins.size()) {
     auto object = std::make_shared<VirtualObject>(*state.objects[bundle.origins[stack.size()]]);
-    bundle.signature = mix(mix(bundle.signature, reinterpret_cast<uint64_t>(object->type)), object->tag);
+    bundle.signature =
+        mix(mix(bundle.signature, reinterpret_cast<uint64_t>(object->type)), 2 * object->tag + object->is_copied);
     for (Slot& field : object->fields) field = take(field);
     stack.push_back({Slot::Kind::Virtual, static_cast<int>(stack.size())});
     bundle.state.objects.push_back(std::move(object));

@@ -24,8 +24,9 @@ struct Lessons {
   };
   std::set<Field> written_fields;
   std::map<Site, ArrayForm> arrays;
+  std::set<const Class*> exact_classes;         ///< See copies.h.
   std::set<const classfile::Method*> routines;  ///< Too recursive to inline.
-  bool is_gathering = false;  ///< There is an obstacle: go on past each, to find the others.
+  bool is_gathering = false;                    ///< There is an obstacle: go on past each, to find the others.
 };
 
 /// The meaning of an Opaque slot.

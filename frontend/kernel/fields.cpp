@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "frontend/kernel/arrays.h"
+#include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/work_items.h"
 
@@ -52,8 +53,10 @@ Slot read_field(Context& context, const Slot& holder, const DeclaredField& field
   const Referent& referent = context.referent(holder);
   const ir::Type type = type_of(element_of(field.descriptor));
   if (type == ir::Type::Ref) return context.host_object(context.paths.field(referent.path, field), holder.value);
-  const ObjectRef constant = field.owner->name == "java/lang/Enum" ? context.paths.fixed_object(referent.path) : nullptr;
-  if (constant && field.is_final) return Slot::of(context.builder.constant(type, context.host.read_scalar(constant, field)));
+  const ObjectRef constant =
+      field.owner->name == "java/lang/Enum" ? context.paths.fixed_object(referent.path) : nullptr;
+  if (constant && field.is_final)
+    return Slot::of(context.builder.constant(type, context.host.read_scalar(constant, field)));
   if (holder.value == nullptr && !context.lessons.written_fields.contains(field)) {
     return Slot::of(context.paths.scalar({Binding::Kind::Scalar, context.paths.field(referent.path, field)}, type));
   }
@@ -78,7 +81,7 @@ Location locate_for_writing(Context& context, const Slot& holder, const Field& f
 void write_field(Context& context, const Slot& holder, const DeclaredField& field, const Slot& value) {
   require_plain_fields(context, holder, field);
   if (holder.is(Slot::Kind::Virtual)) {
-    context.walker.state.edit(holder).fields.at(context.classes.index_of(field)) = value;
+    fields_to_write(context, holder).at(context.classes.index_of(field)) = value;
   } else if (value.is(Slot::Kind::Value)) {
     const Location location = locate_for_writing(context, holder, field);
     context.builder.store(location.buffer, location.index, value.value)->attributes.ordered = field.is_volatile;
@@ -100,9 +103,10 @@ void access_field(Context& context, const Step& step) {
   const DeclaredField& field = context.classes.field(context.find(member.class_name), member.name);
   if (step.opcode == Opcode::Getstatic) return walker.push(read_static(context, field));
   if (step.opcode == Opcode::Putstatic) {
-    context.refuse("static-store",
-                   fmt::format("no transfer would bring the static field {} back", short_name(*field.owner, field.name)),
-                   "store the value in an array of one element");
+    context.refuse(
+        "static-store",
+        fmt::format("no transfer would bring the static field {} back", short_name(*field.owner, field.name)),
+        "store the value in an array of one element");
   }
   const size_t depth = step.opcode == Opcode::Getfield ? 0 : 1;
   with_object(context, depth, [&](const Slot& holder) {

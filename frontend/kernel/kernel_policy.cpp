@@ -3,6 +3,7 @@
 #include "frontend/kernel/allocation.h"
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/calls.h"
+#include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/strings.h"
 #include "frontend/kernel/type_tests.h"
@@ -62,7 +63,8 @@ StackEffect effect_of(const Step& step, const classfile::ConstantPool& pool) {
     case Anewarray:
     case Checkcast: return {1, "L"};
     case Multianewarray: return {static_cast<size_t>(step.extra), "L"};
-    default: return {0, pool.tag(step.operand) == classfile::Tag::Dynamic ? pool.dynamic_ref(step.operand).descriptor : "L"};
+    default:
+      return {0, pool.tag(step.operand) == classfile::Tag::Dynamic ? pool.dynamic_ref(step.operand).descriptor : "L"};
   }
 }
 
@@ -105,6 +107,7 @@ ir::Value* KernelPolicy::is_null(const Slot& reference) { return frontend::is_nu
 void KernelPolicy::compare_references() { frontend::compare_references(context_); }
 void KernelPolicy::check(const Check& check) { raise(context_, check); }
 void KernelPolicy::enter(Frame& frame) { enter_method(context_, frame); }
+void KernelPolicy::after_merge() { copy_chosen_objects(context_); }
 
 bool KernelPolicy::can_carry(const Slot& opaque, const ir::Node& loop) {
   return frontend::can_carry(context_, opaque, loop);

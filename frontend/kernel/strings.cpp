@@ -3,6 +3,7 @@
 #include "classfile/modified_utf8.h"
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/boxes.h"
+#include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 
 namespace landspout::frontend {
@@ -74,7 +75,7 @@ void append(Context& context, const Call& call) {
     joiner.add(context.walker.pop(), "L");
     joiner.add(call.argument(1), call.type.parameters.front());
     const Slot joined = joiner.finish();
-    context.walker.state.edit(builder).fields.front() = joined;
+    fields_to_write(context, builder).front() = joined;
     call.give(call.type.result == "V" ? Slot() : builder);
   });
 }

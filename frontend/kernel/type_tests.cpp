@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "frontend/kernel/boxes.h"
+#include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/strings.h"
 
@@ -18,21 +19,26 @@ ir::Value* identity_of(Context& context, const Slot& object) {
 ir::Value* is_same_string(Context& context, const Slot& a, const Slot& b) {
   const std::optional<std::string> text = constant_text(context, a);
   const std::optional<std::string> other = constant_text(context, b);
-  if (!text || !other) context.refuse("string", "strings are compared by identity", "compare numbers or enum constants");
+  if (!text || !other)
+    context.refuse("string", "strings are compared by identity", "compare numbers or enum constants");
   return context.builder.boolean(text == other);
 }
 
 ir::Value* is_same(Context& context, const Slot& a, const Slot& b) {
   ir::Builder& builder = context.builder;
   if (a.is(Slot::Kind::Null) || b.is(Slot::Kind::Null)) return builder.boolean(a.kind == b.kind);
-  if (context.is(a, Referent::Kind::Unknown) || context.is(b, Referent::Kind::Unknown)) return is_null(context, Slot::opaque(0));
+  if (context.is(a, Referent::Kind::Unknown) || context.is(b, Referent::Kind::Unknown))
+    return is_null(context, Slot::opaque(0));
   const Class& type = context.class_of(a);
   if (&type != &context.class_of(b)) return builder.boolean(false);
   if (context.is(a, Referent::Kind::Host) && context.is(b, Referent::Kind::Host)) {
     const auto known = context.paths.is_always_same(context.referent(a).path, context.referent(b).path);
     return known ? builder.boolean(*known) : builder.eq(identity_of(context, a), identity_of(context, b));
   }
-  if (a.kind == b.kind && a.id == b.id) return a.value != nullptr ? builder.eq(a.value, b.value) : builder.boolean(true);
+  rely_on_identity(context, a);
+  rely_on_identity(context, b);
+  if (a.kind == b.kind && a.id == b.id)
+    return a.value != nullptr ? builder.eq(a.value, b.value) : builder.boolean(true);
   if (is_box(type)) return is_same_box(context, a, b);
   return type.name == kString ? is_same_string(context, a, b) : builder.boolean(false);
 }
@@ -45,8 +51,9 @@ void check_cast(Context& context, const Class& target) {
                               ? context.builder.op(ir::Op::Ne, {reference.value, context.builder.i32(i++)})
                               : context.builder.boolean(false);
     if (option.is(Slot::Kind::Null) || is_subtype(context.class_of(option), target)) continue;
-    const std::string message = fmt::format("class {} cannot be cast to class {}", classfile::dotted_name(context.class_of(option).name),
-                                            classfile::dotted_name(target.name));
+    const std::string message =
+        fmt::format("class {} cannot be cast to class {}", classfile::dotted_name(context.class_of(option).name),
+                    classfile::dotted_name(target.name));
     if (!raise(context, {is_other, ir::Reason::Cast, "java/lang/ClassCastException", message})) return;
   }
   // What follows must not meet the alternatives that have just been ruled out. Null has every type.
@@ -79,7 +86,8 @@ void switch_on_type(Context& context, const classfile::BootstrapMethod& bootstra
       if (walker.pool().tag(bootstrap.arguments[i]) != classfile::Tag::Class) {
         context.refuse("invokedynamic", "this switch mixes patterns and constants", "test the constants with if");
       }
-      if (!is_subtype(context.class_of(option), context.find(walker.pool().class_name(bootstrap.arguments[i])))) continue;
+      if (!is_subtype(context.class_of(option), context.find(walker.pool().class_name(bootstrap.arguments[i]))))
+        continue;
       result = builder.select(builder.le(first_case, builder.i32(i)), builder.i32(i), result);
     }
     return result;
@@ -98,7 +106,8 @@ void compare_references(Context& context) {
 
 void require_private_monitor(Context& context, const Slot& monitor) {
   if (monitor.is(Slot::Kind::Virtual)) return;
-  context.refuse("synchronized", "a kernel cannot wait for a lock", "use an AtomicInteger, KernelContext.atomicAdd or @Reduce");
+  context.refuse("synchronized", "a kernel cannot wait for a lock",
+                 "use an AtomicInteger, KernelContext.atomicAdd or @Reduce");
 }
 
 }  // namespace landspout::frontend

@@ -74,6 +74,7 @@ final class SmallObjects {
         same("short list", SmallObjects::shortList);
         same("array of objects", SmallObjects::arrayOfObjects);
         same("vector in a loop", SmallObjects::vectorInLoop);
+        same("vectors handed down", SmallObjects::handedDown);
         same("wide vector by index", SmallObjects::wideVector);
         same("virtual calls", x -> shape(x).doubled() + (shape(x + 1) instanceof Box box ? box.height() : 0));
         same("patterns", x -> switch (shape(x)) {
@@ -170,6 +171,22 @@ final class SmallObjects {
             mix = i % 2 == 0 ? Float4.add(mix, start) : Float4.mult(mix, 0.5f);
         }
         return (int) (16 * mix.get(x >> 3 & 3));
+    }
+
+    private static int handedDown(int x) {
+        Float4 current = new Float4(x % 50, 1, 2, 3);
+        Float4 previous = null;
+        Float4 best = current;
+        for (int i = 0; i < (x & 15); i++) {
+            previous = current;
+            if ((x >> i & 2) != 0) {
+                current = Float4.sub(Float4.mult(best, 0.5f), previous);
+            }
+            if (current.getX() > best.getX()) {
+                best = current;
+            }
+        }
+        return (int) (64 * (best.getY() + 3 * current.getX() + (previous == null ? 0 : previous.getW())));
     }
 
     private static int wideVector(int x) {
