@@ -81,6 +81,9 @@ CommandLine parse_command_line(const Words& words) {
     if (take_action(arguments, line) || take_params(arguments, line.program)) continue;
     if (!take_run_option(arguments, line.options)) take_program(arguments, line.program);
   }
+  if (line.program.name.ends_with("uk.ac.manchester.tornado.drivers.TornadoDeviceQuery")) {
+    return {.action = Action::kListDevices, .options = line.options};
+  }
   if (line.action == Action::kRun && line.program.name.empty()) throw UsageError("no class, jar or source file to run");
   return line;
 }

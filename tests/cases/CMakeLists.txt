@@ -33,8 +33,18 @@ landspout_compile_jar(device_suite ${LANDSPOUT_TEST_JARS}/device-suite.jar SOURC
                       DEPENDS ${sources} ${LANDSPOUT_API_JAR})
 add_dependencies(device_suite tornado_api)
 
-foreach(device cpu cuda opencl levelzero)
-  add_test(NAME cases_${device} COMMAND tornado-test --verbose --device=${device})
-  set_tests_properties(cases_${device} PROPERTIES SKIP_REGULAR_EXPRESSION "There is no ${device} device"
+function(add_device_test name device)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "There is no ${device} device"
                        ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}")
+endfunction()
+
+foreach(device cpu cuda opencl levelzero)
+  add_device_test(cases_${device} ${device} tornado-test --verbose --hotspot --device=${device})
+endforeach()
+foreach(device cpu cuda)
+  add_device_test(cases_${device}_own_vm ${device} tornado-test --verbose --vm=landspout --device=${device})
+endforeach()
+foreach(device cpu cuda opencl)
+  add_device_test(locales_${device} ${device} ${CMAKE_CURRENT_SOURCE_DIR}/locales.sh ${PROJECT_BINARY_DIR} ${device})
 endforeach()

@@ -52,6 +52,12 @@ TEST(CommandLine, ChoosesDeviceAndHost) {
   EXPECT_EQ(parse_command_line({"--vm=landspout", "--hotspot", "Main"}).options.host, Host::kHotSpot);
 }
 
+TEST(CommandLine, TornadoVmsQueryClassListsTheDevices) {
+  const CommandLine line = parse_command_line({"uk.ac.manchester.tornado.drivers.TornadoDeviceQuery", "verbose"});
+  EXPECT_EQ(line.action, Action::kListDevices);
+  EXPECT_THAT(line.program.arguments, ElementsAre());
+}
+
 TEST(CommandLine, RefusesWhatItCannotRead) {
   for (const char* word : {"--device=1:", "--device=gpu", "--device=", "--vm=j9", "--trace=", "--igv", "--jvm=Main",
                            "--enableProfiler=loud", "--fastmath"}) {

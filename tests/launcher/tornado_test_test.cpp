@@ -38,6 +38,10 @@ TEST_F(TornadoTest, RunsOneMethod) {
   EXPECT_EQ(outcome.status, 0);
 }
 
+TEST_F(TornadoTest, VerboseModeSetsTheClassUpForEachMethod) {
+  EXPECT_THAT(tornado_test({"-V", "SharedFixtureTests"}).output, HasSubstr("Test ran: 2, Failed: 0,"));
+}
+
 TEST_F(TornadoTest, FailsAMethodThatDoesNotExist) {
   const Outcome outcome = tornado_test({"MixedTests#absent"});
   EXPECT_THAT(outcome.output, HasSubstr("there is no such test"));
@@ -45,7 +49,7 @@ TEST_F(TornadoTest, FailsAMethodThatDoesNotExist) {
 }
 
 TEST_F(TornadoTest, FindsTheTestsOfAJarAndEndsAHang) {
-  const Outcome outcome = tornado_test({"--timeout", "8", "--exclude", "Mixed", PROGRAMS_JAR});
+  const Outcome outcome = tornado_test({"--timeout", "8", "--exclude", "Mixed", "--exclude", "Shared", PROGRAMS_JAR});
   EXPECT_THAT(outcome.output, HasSubstr("[REASON] no fixture"));
   EXPECT_THAT(outcome.output, HasSubstr("[REASON] timed out after 8 s"));
   EXPECT_THAT(outcome.output, HasSubstr("\n0 passed, 2 failed, 0 skipped\n"));

@@ -14,6 +14,7 @@ import org.junit.runner.Request;
 import org.junit.runner.RunWith;
 import org.junit.runner.manipulation.Filter;
 import org.junit.runner.manipulation.NoTestsRemainException;
+import org.junit.runners.BlockJUnit4ClassRunner;
 
 /**
  * The part of tornado-test that lives in the JVM: it runs JUnit and forwards what happens.
@@ -59,16 +60,28 @@ public final class Runner {
                     skipped.add(candidate.getName());
                 }
             }
-            org.junit.runner.Runner runner = Request.aClass(type).getRunner();
-            selection.apply(runner);
             JUnitCore junit = new JUnitCore();
             junit.addListener(events.listenerFor(name));
-            junit.run(runner);
+            for (Filter part : partsOf(type, selection)) {
+                org.junit.runner.Runner runner = Request.aClass(type).getRunner();
+                part.apply(runner);
+                junit.run(runner);
+            }
         } catch (NoTestsRemainException e) {
             // The caller knows whether it expected any.
         } catch (ClassNotFoundException | LinkageError e) {
             events.send("fail", Events.WHOLE_CLASS, e);
         }
+    }
+
+    /** TornadoVM's verbose mode repeats {@code @BeforeClass} for each method, and tests written for it rely on that. */
+    private static List<Filter> partsOf(Class<?> type, Filter selection) {
+        org.junit.runner.Runner runner = Request.aClass(type).getRunner();
+        if (!Boolean.getBoolean("tornado.unittests.verbose") || !(runner instanceof BlockJUnit4ClassRunner)) {
+            return List.of(selection);
+        }
+        return runner.getDescription().getChildren().stream().filter(selection::shouldRun)
+                .map(Filter::matchMethodDescription).toList();
     }
 
     private static boolean isMarkedUnsupported(Method method) {
