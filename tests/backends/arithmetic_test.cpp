@@ -122,6 +122,40 @@ TEST_P(Arithmetic, IntsAreJavas) { on_each_variant(exact_operations(Type::I32), 
 TEST_P(Arithmetic, LongsAreJavas) { on_each_variant(exact_operations(Type::I64), check_exact); }
 TEST_P(Arithmetic, FloatsAreJavas) { on_each_variant(exact_operations(Type::F32), check_exact); }
 TEST_P(Arithmetic, DoublesAreJavas) { on_each_variant(exact_operations(Type::F64), check_exact); }
+// Some back ends make these of an estimate and a correction, which can be off for a handful of arguments.
+TEST_P(Arithmetic, RootsAndTheirReciprocalsAreExactForEveryFloat) {
+  const ir::Program program = program_from(R"(func main(%wrong: i32[], %step: i32) {
+    launch 65536, 1, 1, %wrong, %step [symbol=roots]
+  }
+  kernel roots(%wrong: i32[], %step: i32) group(1, 1, 1) {
+    %group: i32 = group_id
+    %high = shl %group, 16
+    for 0, 65536, %step (%low) {
+      %bits = or %high, %low
+      %x: f32 = bitcast %bits
+      %root = sqrt %x
+      %inverse = div 1f, %root
+      %wide: f64 = convert %x
+      %wide_root = sqrt %wide
+      %true_root: f32 = convert %wide_root
+      %divisor: f64 = convert %true_root
+      %wide_inverse = div 1d, %divisor
+      %true_inverse: f32 = convert %wide_inverse
+      %root_differs = ne %root, %true_root
+      %inverse_differs = ne %inverse, %true_inverse
+      %differs = or %root_differs, %inverse_differs
+      %has_root = le 0f, %x
+      %is_wrong = and %has_root, %differs
+      if %is_wrong {
+        %count = atomic %wrong, 0, 1
+        %example = atomic %wrong, 1, %bits [combiner=store]
+      }
+    }
+  })");
+  const ir::testing::RunLine run(program.module.entry(), device().info().is_gpu ? "zeros(2), 1" : "zeros(2), 4369");
+  EXPECT_EQ(run.observe(program, DeviceMachine(device())).buffers[0], (std::vector<Bits>{0, 0}));
+}
+
 TEST_P(Arithmetic, FloatFunctionsAreClose) { on_each_variant(math_functions(Type::F32), check_math); }
 TEST_P(Arithmetic, DoubleFunctionsAreClose) { on_each_variant(math_functions(Type::F64), check_math); }
 

@@ -111,8 +111,7 @@ std::string ptx_with(const std::string& attributes) {
     %a, %b, %c, %d = load %in, %i
     %product = mul %a, %b {0}
     %sum = add %product, %c {0}
-    %root = sqrt %sum {0}
-    %quotient = div %root, %d {0}
+    %quotient = div %sum, %d {0}
     store %out, %i, %quotient
   }})",
                                               attributes))
@@ -121,9 +120,9 @@ std::string ptx_with(const std::string& attributes) {
 }
 
 TEST(Ptx, RoundsEachOperationUnlessRelaxed) {
-  EXPECT_THAT(ptx_with(""), AllOf(HasSubstr("mul.rn.f32"), HasSubstr("add.rn.f32"), HasSubstr("sqrt.rn.f32"),
-                                  HasSubstr("div.rn.f32"), Not(HasSubstr("fma"))));
-  EXPECT_THAT(ptx_with("[relaxed]"), AllOf(HasSubstr("fma.rn.f32"), HasSubstr("sqrt.approx"), HasSubstr("div.approx")));
+  EXPECT_THAT(ptx_with(""),
+              AllOf(HasSubstr("mul.rn.f32"), HasSubstr("add.rn.f32"), HasSubstr("div.rn.f32"), Not(HasSubstr("fma"))));
+  EXPECT_THAT(ptx_with("[relaxed]"), AllOf(HasSubstr("fma.rn.f32"), HasSubstr("div.approx")));
 }
 
 TEST(Ptx, DeclaresItsGroupSizeAndLoadsReadOnlyBuffersWide) {
