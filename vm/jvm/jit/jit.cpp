@@ -67,11 +67,14 @@ class Jit : public Compiler {
     Unit& whole = unit_for(method, kWholeMethod);
     Unit& rest = unit_for(method, static_cast<int32_t>(bci));
     const uint64_t long_loop = uint64_t{settings_.threshold} * kIterationsPerCall;
-    if (method.calls > 1) warm(whole, rest.code ? settings_.threshold / 4 : call_period_, settings_.threshold, lock);
-    // A method whose loops are short is soon called again, and needs no second way in.
-    if (whole.is_settled() || method.back_edges / long_loop >= method.calls) {
-      warm(rest, loop_period() * kHeatPerIteration, long_loop * kHeatPerIteration, lock);
+    const uint64_t heat = loop_period() * kHeatPerIteration;
+    if (whole.code && !whole.is_refused && whole.code->wrong_guesses > whole.code->version) {
+      // A side exit has led here. Better code for the method may make a second way in needless.
+      replace(whole, heat, lock);
+    } else if (whole.is_settled() || method.back_edges / long_loop >= method.calls) {
+      warm(rest, heat, long_loop * kHeatPerIteration, lock);
     }
+    if (method.calls > 1) warm(whole, rest.code ? settings_.threshold / 4 : call_period_, settings_.threshold, lock);
     return rest.code ? rest.code->entry : nullptr;
   }
 
@@ -86,8 +89,7 @@ class Jit : public Compiler {
     Unit& unit = unit_for(*code.method, code.loop_bci);
     const uint64_t patience = uint64_t{kPatience} << std::min(code.version, 32U);
     if (unit.code != &code || unit.is_refused || ++code.wrong_guesses < patience) return;
-    unit.heat += code.loop_bci == kWholeMethod ? kHeatPerExit : loop_period() * kHeatPerIteration;
-    if (!unit.is_wanted) request(unit, lock);
+    replace(unit, code.loop_bci == kWholeMethod ? kHeatPerExit : loop_period() * kHeatPerIteration, lock);
   }
 
   bool was_wrong(Guess guess) {
@@ -114,6 +116,11 @@ class Jit : public Compiler {
     if (unit.is_settled()) return;
     unit.heat += heat;
     if (unit.heat >= threshold && !unit.is_wanted) request(unit, lock);
+  }
+
+  void replace(Unit& unit, uint64_t heat, std::unique_lock<std::mutex>& lock) {
+    unit.heat += heat;
+    if (!unit.is_wanted) request(unit, lock);
   }
 
   void request(Unit& unit, std::unique_lock<std::mutex>& lock) {

@@ -33,18 +33,17 @@ bool equal_bytes(Object* a, Object* b) noexcept {
   return a->length == b->length && std::memcmp(elements<char>(a).data(), elements<char>(b).data(), a->length) == 0;
 }
 
-int32_t index_in(Object* text, const void* found) {
-  return found ? static_cast<int32_t>(static_cast<const char*>(found) - elements<char>(text).data()) : -1;
+std::string_view prefix_of(Object* bytes, int32_t length) {
+  return {elements<char>(bytes).data(), static_cast<size_t>(length)};
 }
 
+// For these two, npos narrows to Java's -1.
 int32_t find_byte(Object* text, int32_t byte, int32_t from, int32_t end) noexcept {
-  return from < end ? index_in(text, std::memchr(elements<char>(text).data() + from, byte, end - from)) : -1;
+  return from < end ? static_cast<int32_t>(prefix_of(text, end).find(static_cast<char>(byte), from)) : -1;
 }
 
 int32_t find_bytes(Object* text, int32_t end, Object* part, int32_t part_length, int32_t from) noexcept {
-  if (from >= end) return -1;
-  return index_in(text,
-                  memmem(elements<char>(text).data() + from, end - from, elements<char>(part).data(), part_length));
+  return from < end ? static_cast<int32_t>(prefix_of(text, end).find(prefix_of(part, part_length), from)) : -1;
 }
 
 int32_t count_ascii_prefix(Object* text, int32_t from, int32_t length) noexcept {

@@ -8,7 +8,7 @@ namespace landspout::jvm::jit {
 namespace {
 
 /// From this version on, code follows branches that have never been taken.
-constexpr uint32_t kFirstCautiousVersion = 3;
+constexpr uint32_t kFirstCautiousVersion = 2;
 
 /// The walker's first frame has no method.
 constexpr size_t kRootDepth = 2;
@@ -18,6 +18,12 @@ constexpr frontend::Limits kLimits{.stack_bytes = size_t{8} << 20, .work = 2'000
 Guess guess_from(uint64_t place, uint64_t detail) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   return static_cast<Guess>(((place * kGoldenRatio + detail) * kGoldenRatio) >> 33) | 1;
+}
+
+/// A method that is hot for its loops has been called too seldom to show its other paths.
+bool is_well_profiled(const Method& method) {
+  constexpr uint32_t kShortLoop = 16;
+  return method.back_edges / kShortLoop <= method.calls;
 }
 
 std::vector<BasicType> parameter_types(const Method& method) {
@@ -140,6 +146,7 @@ void Translator::follow_edge(const Step& target) {
   frontend::Frame& frame = walker_.frame();
   const Step& branch = *frame.step;
   if (!classfile::is_conditional_branch(branch.opcode) || context_.code.version >= kFirstCautiousVersion) return;
+  if (!is_well_profiled(method()) && !frame.plan->blocks[target.block].only_throws) return;
   const BranchProfile profile = runtime_.branch_profile(method(), branch.bci);
   if (target.bci == branch.bci + branch.length ? profile.has_fallen_through : profile.has_jumped) return;
   // A loop that is still running will end.
