@@ -104,6 +104,21 @@ public final class Loops {
         System.out.println(sum);
     }
 
+    private static final class Link {
+        Link next = this;
+    }
+
+    public static void objectsChainedByALoop() {
+        Hot.then(count -> {
+            Link first = new Link();
+            Link last = first;
+            for (int i = 0; i < count % 5; i++) {
+                last = last.next = new Link();
+            }
+            return first.next.next == last ? 1 : 0;
+        });
+    }
+
     public static void manyExceptionsInOneLoop() {
         int caught = 0;
         int[] one = {0};

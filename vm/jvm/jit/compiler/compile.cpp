@@ -5,6 +5,7 @@
 
 #include "backends/cpu/loader.h"
 #include "backends/llvm/codegen.h"
+#include "ir/error.h"
 #include "ir/passes/pipeline.h"
 #include "ir/walk.h"
 #include "vm/jvm/jit/compiler/host_target.h"
@@ -32,17 +33,26 @@ constexpr std::string_view kCountedLoopPasses =
 
 [[clang::no_destroy]] std::optional<backends::Compilation> current_compilation;
 
+/// Gives nothing if it has found more objects that escape.
+std::optional<ir::Module> try_translating(Context& context) {
+  context.layouts.clear();
+  context.code.positions.clear();
+  ir::Module module;
+  if (!Translator(context, module.add(kFunctionName)).run()) return std::nullopt;
+  for (ir::Node* loop : ir::collect(module.entry().body(), Op::Loop)) loop->attributes.loop = ir::LoopKind::Sequential;
+  return module;
+}
+
 ir::Module translate(Context& context) {
-  for (int attempt = 1;; ++attempt) {
-    context.replaces_objects = attempt <= kMaxTranslations;
-    context.layouts.clear();
-    context.code.positions.clear();
-    ir::Module module;
-    if (!Translator(context, module.add(kFunctionName)).run()) continue;
-    for (ir::Node* loop : ir::collect(module.entry().body(), Op::Loop))
-      loop->attributes.loop = ir::LoopKind::Sequential;
-    return module;
+  for (int attempt = 0; attempt < kMaxTranslations; ++attempt) {
+    try {
+      if (std::optional<ir::Module> module = try_translating(context)) return std::move(*module);
+    } catch (const ir::Unsupported&) {
+      break;  // Perhaps a loop chains ever more virtual objects.
+    }
   }
+  context.replaces_objects = false;
+  return try_translating(context).value();
 }
 
 std::string passes_for(const ir::Function& function) {
