@@ -118,6 +118,14 @@ TEST_F(OnAGpu, FreedMemoryIsReused) {
   expect_incremented(2);
 }
 
+TEST_F(OnAGpu, DataThatDoesNotFitRunsInBatches) {
+  make_plan(Mode::EveryExecution, 3 * kLarge);
+  gpu_.largest_allocation = 8 << 20;
+  execute(2);
+  EXPECT_EQ(heap_.printed, "");
+  expect_incremented(2);
+}
+
 class WithAFault : public OnAGpu, public testing::WithParamInterface<FakeGpu::Kind> {};
 
 TEST_P(WithAFault, FirstExecutionMovesToTheCpu) {

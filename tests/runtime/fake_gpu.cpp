@@ -81,6 +81,7 @@ void FakeGpu::fail_if(Kind kind) const {
 
 std::unique_ptr<Memory> FakeGpu::allocate(size_t bytes) {
   fail_if(Kind::OutOfMemory);
+  if (bytes > largest_allocation) throw DeviceError(Kind::OutOfMemory, "the device is full");
   ++allocations;
   auto memory = std::make_unique<HiddenMemory>();
   memory->real = cpu_device().allocate(bytes);

@@ -12,6 +12,7 @@ class FakeGpu final : public Device {
   using Kind = backends::DeviceError::Kind;
 
   std::optional<Kind> fault;
+  size_t largest_allocation = SIZE_MAX;
   int allocations = 0;
   int recordings = 0;
   int replays = 0;

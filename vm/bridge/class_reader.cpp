@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "classfile/descriptor.h"
 
 namespace landspout::bridge {
@@ -83,7 +85,10 @@ classfile::ClassFile read_from_jvm(jvmtiEnv& tools, const JavaClass& type) {
 
 /// The file may have been rebuilt since the class was loaded, or an agent may have changed the class.
 void compare_with_jvm(jvmtiEnv& tools, const JavaClass& type, const classfile::ClassFile& file) {
-  for (const classfile::Method& loaded : loaded_methods(tools, type)) {
+  const std::vector<classfile::Method> methods = loaded_methods(tools, type);
+  // JaCoCo's probes count coverage and change no result.
+  if (std::ranges::count(methods, "$jacocoInit", &classfile::Method::name) > 0) return;
+  for (const classfile::Method& loaded : methods) {
     const classfile::Method* stored = file.find_method(loaded.name, loaded.descriptor);
     if (stored == nullptr || !loaded.code || (stored->code && stored->code->bytecode == loaded.code->bytecode))
       continue;

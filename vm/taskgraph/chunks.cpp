@@ -1,6 +1,7 @@
 #include "vm/taskgraph/chunks.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "ir/walk.h"
 #include "vm/taskgraph/errors.h"
@@ -177,6 +178,9 @@ class Batches {
     slot.memory->slice();
     slot.is_from_plan = entry.buffer->is_modified() && !entry.is_uploaded_always() && column.is_needed;
     slot.is_kept = column.is_written ? !entry.rules.is_downloaded || entry.rules.is_persisted : slot.is_from_plan;
+    const auto bytes = static_cast<int64_t>(entry.leaf->bytes_with_header());
+    if (column.is_needed) state_.profile.totals["TOTAL_COPY_IN_SIZE_BYTES"] += bytes;
+    if (column.is_written) state_.profile.totals["TOTAL_COPY_OUT_SIZE_BYTES"] += bytes;
     if (slot.is_from_plan) slot.contents = entry.buffer->spill(lanes_);
     if (slot.is_kept) slot.contents.resize(entry.leaf->bytes());
     if (column.is_written || !slot.is_from_plan) entry.buffer->forget();
@@ -198,15 +202,24 @@ class Batches {
         lane.upload(piece_of(column), slice_of(column));
       }
     }
+    end_phase("COPY_IN_TIME");
     cutter_.add_steps(count, slice_of, lanes_, 0);
+    end_phase("TOTAL_KERNEL_TIME");
     for (const Column& column : cutter_.columns()) {
       if (column.is_written && column.entry->rules.is_downloaded) lane.download(piece_of(column), slice_of(column));
       if (column.is_written && slots_.at(&column).is_kept)
         lanes_.read_now(cutter_.device(), slice_of(column), kept_part(column));
     }
-    lanes_.flush();
+    end_phase("COPY_OUT_TIME");
   }
 
+  void end_phase(const char* key) {
+    lanes_.flush();
+    const Clock::time_point start = std::exchange(phase_start_, Clock::now());
+    state_.profile.totals[key] += (phase_start_ - start).count();
+  }
+
+  Clock::time_point phase_start_ = Clock::now();
   GraphState& state_;
   Cutter& cutter_;
   int64_t chunk_;
@@ -251,7 +264,9 @@ void add_chunk(Cutter& cutter, int64_t first, int64_t count, Lanes& lanes, size_
 
 bool run_in_batches(GraphState& state, Schedule& schedule, Lanes& lanes) {
   const std::string& name = state.definition.name;
-  if (const auto broken = schedule.has_java ? std::nullopt : broken_batch_condition(state, schedule)) {
+  if (const auto broken = schedule.has_java || state.settings->batch_bytes == 0
+                              ? std::nullopt
+                              : broken_batch_condition(state, schedule)) {
     if (!state.settings->recovers)
       throw api_error("TornadoBailoutRuntimeException", "graph {} cannot run in batches: {}", name, *broken);
     state.runtime.print_once(fmt::format("warning: graph {} runs whole, not in batches: {}\n", name, *broken));
@@ -259,7 +274,7 @@ bool run_in_batches(GraphState& state, Schedule& schedule, Lanes& lanes) {
   }
   Cutter cutter(state, schedule);
   if (cutter.survey() && std::ranges::all_of(cutter.columns(), &Column::is_cut)) {
-    const auto elements = static_cast<int64_t>(state.settings->batch_bytes / cutter.columns()[0].bytes(1));
+    const auto elements = static_cast<int64_t>(state.batch_bytes / cutter.columns()[0].bytes(1));
     if (elements >= cutter.length()) return false;
     if (const int64_t chunk = std::max<int64_t>(elements, 1); cutter.prepare(chunk)) {
       Batches(state, cutter, chunk, lanes).run();
@@ -271,6 +286,14 @@ bool run_in_batches(GraphState& state, Schedule& schedule, Lanes& lanes) {
         fmt::format("graph {} runs whole: its tasks use an index for more than the element there\n", name));
   }
   return false;
+}
+
+bool batches_are_invisible(GraphState& state, Schedule& schedule) {
+  Cutter cutter(state, schedule);
+  const auto is_fresh = [](const Column& column) {
+    return column.is_cut && !column.entry->is_borrowed() && (column.entry->is_uploaded_always() || !column.is_needed);
+  };
+  return !state.settings->plan_has_consumers && cutter.survey() && std::ranges::all_of(cutter.columns(), is_fresh);
 }
 
 bool add_overlapped(GraphState& state, Schedule& schedule, Lanes& lanes) {

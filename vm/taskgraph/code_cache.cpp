@@ -43,11 +43,13 @@ std::shared_ptr<Variant> Code::specialize(backends::Device& device, const ir::Op
                                           const ir::Arguments& arguments) {
   const std::lock_guard one_at_a_time(specializing_);
   if (auto known = find(device, options, arguments)) return known;
+  const auto start = std::chrono::steady_clock::now();
   ir::Options effective = options;
   effective.may_bake =
       std::ranges::count(variants_, &device, [](const auto& each) { return each->device; }) < kMostBakedVariants;
   auto variant = std::make_shared<Variant>(&device, options, arguments.buffers,
                                            ir::specialize(sketch_.module, device.traits(), arguments, effective));
+  variant->specialize_time = std::chrono::steady_clock::now() - start;
   variant->can_throw = !variant->program.checks.empty() || has_guard(variant->program.module.entry().body());
   const std::lock_guard lock(mutex_);
   append_and_evict(variants_, variant, kMostVariants);
@@ -93,7 +95,10 @@ void CodeCache::load_kernels(std::span<Variant* const> variants) {
   const std::vector<backends::CachedKernel> loaded = kernels_.get(*owners[0]->device, functions);
   lock.lock();
   for (size_t i = 0; i < loaded.size(); ++i) {
-    if (!owners[i]->is_loaded) owners[i]->kernels[functions[i]] = loaded[i].loaded;
+    if (owners[i]->is_loaded) continue;
+    owners[i]->kernels[functions[i]] = loaded[i].loaded;
+    owners[i]->compile_time += loaded[i].compile_time;
+    owners[i]->load_time += loaded[i].load_time;
   }
   for (Variant* variant : owners) variant->is_loaded = true;
 }

@@ -22,6 +22,8 @@ struct Variant {
   /// Filled once, by CodeCache::load_kernels.
   std::unordered_map<const ir::Function*, std::shared_ptr<const backends::LoadedKernel>> kernels;
   bool is_loaded = false;
+  /// What making it took, whoever asked first.
+  std::chrono::nanoseconds specialize_time{}, compile_time{}, load_time{};
   std::atomic_flag is_printed;
 };
 

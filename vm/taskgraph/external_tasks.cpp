@@ -82,7 +82,7 @@ class PrebuiltLaunch {
   }
 
  private:
-  Lane& lane() { return lanes_.on(*step_.device); }
+  Lane& lane() { return lanes_.with_room(*step_.device); }
   bool is_source() const { return extension_ == ".cl" || extension_ == ".cu"; }
 
   void add_buffer(Slice slice, ir::Space space = ir::Space::Global) {

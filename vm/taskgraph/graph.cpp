@@ -4,7 +4,6 @@
 #include <future>
 #include <utility>
 
-#include "vm/taskgraph/bailout.h"
 #include "vm/taskgraph/chunks.h"
 #include "vm/taskgraph/errors.h"
 #include "vm/taskgraph/interpreter.h"
@@ -21,6 +20,17 @@ constexpr int64_t kBytesOfChannels = 2 << 20;
 bool is_changeable(const BoundTask& task) {
   return !task.obstacles.empty() || !task.watches.empty() ||
          std::ranges::count(task.operands, Operand::Kind::Field, &Operand::kind) > 0;
+}
+
+/// A graph that moves takes along only what exists nowhere else, and uploads the rest anew.
+void forget_what_the_host_has(const Residency& data) {
+  for (const auto& entry : data.entries()) {
+    const TransferRules& rules = entry->rules;
+    if (entry->buffer.use_count() > 1 || rules.is_persisted || rules.upload == Mode::UnderDemand ||
+        entry->is_borrowed())
+      continue;
+    if (rules.is_downloaded || !entry->buffer->is_modified()) entry->buffer->forget();
+  }
 }
 
 /// A GPU's context takes longer to create than a graph to compile, so the first graph does both at once.
@@ -81,6 +91,12 @@ void Graph::apply_settings(const std::shared_ptr<const Settings>& settings) {
   state_.settings = settings;
   if (are_equal) return;
   drop_schedule();
+  const auto stays = [&](const Placement& old) {
+    return old.wanted == &wanted_device(*settings, &old - state_.placements.data());
+  };
+  if (has_run_ && settings->policy == Policy::None && std::ranges::none_of(state_.placements, stays))
+    forget_what_the_host_has(state_.data);
+  state_.batch_bytes = settings->batch_bytes;
   state_.placements.clear();
   for (size_t task = 0; task < state_.definition.tasks.size(); ++task) {
     Device* device = &wanted_device(*settings, task);
@@ -199,11 +215,13 @@ void Graph::execute(const Request& request) {
   has_run_ = true;
   if (profiles) {
     profile.totals.merge(profile.compiling);
+    for (auto& [task, figures] : profile.tasks_compiling) profile.tasks[task].merge(figures);
     profile.totals["ALLOCATION_BYTES"] = static_cast<int64_t>(state_.data.bytes());
     profile.totals["TOTAL_TASK_GRAPH_TIME"] = (Clock::now() - start).count();
     publish_profile(state_);
   }
   profile.compiling.clear();
+  profile.tasks_compiling.clear();
 }
 
 /// Returns false if a device failed, and the execution has to start again without it.
@@ -214,7 +232,7 @@ bool Graph::try_run() {
     if (!repetition_) {
       check_memory_limit();
       lanes_.clear();
-      if (state_.settings->batch_bytes > 0) {
+      if (state_.batch_bytes > 0) {
         has_started = true;
         if (run_in_batches(state_, *schedule_, lanes_)) return true;
         has_started = false;
@@ -225,42 +243,11 @@ bool Graph::try_run() {
     if (!try_repeat()) run_anew();
     return true;
   } catch (const DeviceError& error) {
-    const bool is_recoverable = state_.settings->recovers && (!has_started || may_start_over());
-    drop_schedule();
-    if (has_started) state_.data.clear();
-    for (const auto& entry : state_.data.entries()) entry->buffer->prune(true);
-    if (is_recoverable) {
-      leave_devices(error);
-      return false;
-    }
-    const bool is_memory = error.kind == DeviceError::Kind::OutOfMemory;
-    throw api_error(is_memory ? "TornadoOutOfMemoryException" : "TornadoFailureException", "Graph {} failed{}: {}",
-                    state_.definition.name, has_started ? ", and has dropped its data on the devices" : "",
-                    error.what());
-  }
-}
-
-/// Whether the host still has everything that this execution started from.
-bool Graph::may_start_over() const {
-  if (lanes_.has_side_effects() || schedule_->writes_in_place) return false;
-  return std::ranges::all_of(state_.data.entries(), [&](const auto& entry) {
-    return entry->is_uploaded_always() || (!has_run_ && !entry->is_borrowed());
-  });
-}
-
-/// A driver's error does not say which device it came from, so the CPU is given up only when it is the last.
-void Graph::leave_devices(const DeviceError& error) {
-  const auto is_accelerated = [](const Placement& each) {
-    return each.device != nullptr && each.device != &cpu_device();
-  };
-  const bool has_accelerator = std::ranges::any_of(state_.placements, is_accelerated);
-  if (std::ranges::all_of(state_.placements, [](const Placement& each) { return each.device == nullptr; })) {
-    throw api_error("TornadoFailureException", "Graph {} failed: {}", state_.definition.name, error.what());
-  }
-  const ir::Obstacle cause{error.kind == DeviceError::Kind::OutOfMemory ? "out-of-memory" : "driver", error.what()};
-  for (size_t task = 0; task < state_.placements.size(); ++task) {
-    const Placement& placement = state_.placements[task];
-    if (has_accelerator ? is_accelerated(placement) : placement.device != nullptr) bail_out(state_, task, {cause});
+    recover_from(error, has_started);
+    return false;
+  } catch (...) {
+    drop_schedule();  // A kernel that failed may have left its scratch in any state.
+    throw;
   }
 }
 
@@ -275,12 +262,7 @@ bool Graph::try_repeat() {
   const auto state_of = [](const auto& entry) { return entry->buffer->state(); };
   if (!repetition_ || !std::ranges::equal(entries, repetition_->before, {}, state_of)) return false;
   for (size_t i = 0; i < entries.size(); ++i) entries[i]->buffer->restore(repetition_->after[i]);
-  try {
-    lanes_.repeat();
-  } catch (...) {
-    repetition_.reset();
-    throw;
-  }
+  lanes_.repeat();
   return true;
 }
 

@@ -58,6 +58,7 @@ class Graph {
   bool try_run();
   bool try_repeat();
   void run_anew();
+  void recover_from(const backends::DeviceError& error, bool has_started);
   bool may_start_over() const;
   void leave_devices(const backends::DeviceError& error);
   std::vector<Buffer::State> states() const;

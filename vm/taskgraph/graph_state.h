@@ -26,6 +26,7 @@ struct GraphState {
 
   Residency data;
   Profile profile;
+  uint64_t batch_bytes = 0;  ///< The settings', or what a full device has forced.
   /// Cleared once the program does something that could tell the host's own memory from a copy.
   bool may_adopt = true;
 };

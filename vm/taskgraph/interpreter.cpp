@@ -81,7 +81,7 @@ class Interpreter {
     ir::write_element(leaf.element(), cell.data(), *entry.reduction_start);
     if (copy != nullptr) {
       entry.buffer->fill(*copy, lanes_);
-      lanes_.on(copy->device()).write(copy->slice(), element);
+      lanes_.with_room(copy->device()).write(copy->slice(), element);
       entry.buffer->mark_written(*copy);
     } else {
       std::vector<std::byte> contents = entry.buffer->spill(lanes_);

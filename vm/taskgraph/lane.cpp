@@ -57,7 +57,12 @@ void Lane::record() {
       uploads_.command_count() + commands_.size() + downloads_.command_count() + (checked_.empty() ? 0 : 1);
   const bool uses_staging = staged_bytes_ > 0 || !checked_.empty();
   if (count == 0 || (uses_staging && !channel_->staging().is_pinned())) return;
-  recording_ = channel_->queue().record([this] { enqueue(); });
+  try {
+    recording_ = channel_->queue().record([this] { enqueue(); });
+  } catch (const backends::DeviceError& error) {
+    // Nothing has run, and if the fault is in the commands themselves, running them one by one reports it.
+    if (error.kind == backends::DeviceError::Kind::Lost) throw;
+  }
 }
 
 void Lane::enqueue() {
@@ -118,6 +123,12 @@ void Lane::abandon() noexcept {
 Lane& Lanes::on(backends::Device& device) {
   const auto found = std::ranges::find(lanes_, &device, [](const Lane& lane) { return &lane.device(); });
   return found != lanes_.end() ? *found : lanes_.emplace_back(pool_, device);
+}
+
+Lane& Lanes::with_room(backends::Device& device) {
+  Lane& lane = on(device);
+  if (lane.is_full()) flush();
+  return lane;
 }
 
 void Lanes::clear() {

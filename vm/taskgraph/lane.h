@@ -27,8 +27,6 @@ class Lane {
   void write(backends::Slice to, std::span<const std::byte> bytes);
   /// Where a program that is about to be added records its failure.
   backends::Slice failure_record(std::shared_ptr<const Variant> variant, const frontend::Class& referrer);
-  /// Whether it is time to run what has been collected.
-  bool is_full() const;
 
  private:
   friend class Lanes;
@@ -37,6 +35,7 @@ class Lane {
     const frontend::Class* referrer;
   };
 
+  bool is_full() const;
   void seal(bool any_has_checks);
   void record();
   void submit();
@@ -64,6 +63,8 @@ class Lanes {
   explicit Lanes(ChannelPool& pool) : pool_(pool) {}
 
   Lane& on(backends::Device& device);
+  /// The same, after a flush if that lane is full.
+  Lane& with_room(backends::Device& device);
   /// Drops what has been collected.
   void clear();
   /// Also gives back the channels.

@@ -45,8 +45,8 @@ class LaunchMachine final : public ir::Machine {
               std::span<const ir::Bits> values) override {
     if (std::ranges::min(group_counts) <= 0) return true;
     if (state_.settings->prints_threads) report_launch(state_, step_, group_counts, kernel.group_size);
-    if (lanes_.on(*step_.device).is_full()) lanes_.flush();
-    renew_failure_record();
+
+    reserve();
     std::vector<backends::KernelArgument> arguments(values.size());
     for (size_t i = 0; i < values.size(); ++i) {
       if (kernel.parameters()[i]->type == ir::Type::Buffer) {
@@ -85,15 +85,16 @@ class LaunchMachine final : public ir::Machine {
   const frontend::Class& referrer() const { return *state_.tasks[step_.first_task].type; }
 
   Slice slice_of(const Access& access) {
-    renew_failure_record();
+    reserve();
     const Slice buffer = buffers_[access.buffer];
     return {buffer.memory, buffer.offset + static_cast<size_t>(access.index) * size_of(access)};
   }
 
-  /// A flush checks and gives up every record.
-  void renew_failure_record() {
+  /// Makes room in the lane. A flush checks and gives up every failure record, so the program may need a new one.
+  void reserve() {
+    Lane& lane = lanes_.with_room(*step_.device);
     if (!record_handle_ || std::exchange(record_flushes_, lanes_.flushes()) == lanes_.flushes()) return;
-    buffers_[*record_handle_] = lanes_.on(*step_.device).failure_record(step_.variant, referrer());
+    buffers_[*record_handle_] = lane.failure_record(step_.variant, referrer());
   }
 
   GraphState& state_;

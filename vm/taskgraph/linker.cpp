@@ -97,8 +97,8 @@ class Linker {
   void adopt_host_memory() {
     const std::vector<Step>& steps = schedule_->steps;
     Device* device = steps.empty() ? nullptr : steps[0].device;
-    if (device == nullptr || !state_.may_adopt || state_.settings->batch_bytes > 0 ||
-        state_.settings->plan_has_consumers || has_overlapping_arrays())
+    if (device == nullptr || !state_.may_adopt || state_.batch_bytes > 0 || state_.settings->plan_has_consumers ||
+        has_overlapping_arrays())
       return;
     if (!std::ranges::all_of(steps, [&](const Step& step) { return step.device == device && step.variant; })) return;
     const bool may_write = std::ranges::all_of(steps, [&](const Step& step) { return is_certain(step); });

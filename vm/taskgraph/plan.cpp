@@ -90,6 +90,7 @@ std::shared_ptr<Buffer> Plan::find_produced(const Member& consumer, const std::s
   };
   const auto named = by_name_.find(producer);
   if (const Entry* entry = named != by_name_.end() ? entry_in(named->second) : nullptr) return entry->buffer;
+  if (const Entry* entry = entry_in(ran_last_)) return entry->buffer;
   const Member* latest = nullptr;
   for (const Member& member : members_) {
     if ((latest == nullptr || member.last_run > latest->last_run) && entry_in(&member) != nullptr) latest = &member;
@@ -116,6 +117,7 @@ void Plan::execute(int graph, std::span<const Grid> grids) {
   };
   member.graph->execute({member.settings, grids, producers});
   member.last_run = ++runs_;
+  ran_last_ = &member;
 }
 
 void Plan::download(int graph, const ObjectRef& object, std::optional<std::pair<size_t, size_t>> range) {

@@ -51,6 +51,7 @@ class Plan {
   std::unordered_map<std::string, const Member*> by_name_;
   bool shares_buffers_ = false;
   uint64_t runs_ = 0;
+  const Member* ran_last_ = nullptr;
 };
 
 }  // namespace landspout::taskgraph

@@ -15,6 +15,7 @@ struct Profile {
   std::map<size_t, Figures> tasks;
   /// The times of compiling since the last execution, which count towards the next.
   Figures compiling;
+  std::map<size_t, Figures> tasks_compiling;
   /// The reports of a silent profiler: the latest ones, within a limit.
   std::string log;
 };

@@ -70,6 +70,12 @@ void report_compiled(GraphState& state, const Step& step) {
     if (remark.kind != ir::Remark::Kind::Warning) continue;
     state.runtime.print_once(fmt::format("warning: {}\n{}", remark.message, call_chain(remark.position)));
   }
+  if (state.settings->profiles) {
+    state.profile.tasks_compiling[step.first_task] = {
+        {"TASK_COMPILE_GRAAL_TIME", step.variant->specialize_time.count()},
+        {"TASK_CODE_GENERATION_TIME", step.variant->compile_time.count()},
+        {"TASK_COMPILE_DRIVER_TIME", step.variant->load_time.count()}};
+  }
   if (state.settings->prints_kernels && !step.variant->is_printed.test_and_set()) print_kernels(state, *step.variant);
 }
 

@@ -187,7 +187,7 @@ class Compiler {
   }
 
   std::vector<Step> fuse(std::vector<Step> single) {
-    if (!may_fuse_ || state_.settings->batch_bytes > 0 || needs_single_tasks(*state_.settings)) return single;
+    if (!may_fuse_ || state_.batch_bytes > 0 || needs_single_tasks(*state_.settings)) return single;
     std::vector<Step> runs;
     for (size_t task = 0; task < single.size(); task += runs.back().task_count) {
       const size_t count = fusable_run(std::span(single).subspan(task));

@@ -42,7 +42,8 @@ public final class Checks {
     }
 
     static TornadoExecutionPlan planOf(TaskGraph... graphs) {
-        return new TornadoExecutionPlan(Arrays.stream(graphs).map(TaskGraph::snapshot).toArray(ImmutableTaskGraph[]::new));
+        return new TornadoExecutionPlan(Arrays.stream(graphs).map(TaskGraph::snapshot)
+                .toArray(ImmutableTaskGraph[]::new));
     }
 
     /** A plan that may bail out. */

@@ -12,7 +12,9 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.exceptions.TornadoOutOfMemoryException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
-/** Plans that are never closed must not fill a heap of 64 MB or a device of as much, even if their tasks refer to them. */
+/**
+ * Plans that are never closed must not fill a heap of 64 MB or a device of as much, even if their tasks refer to them.
+ */
 public final class DroppedPlans {
     private final int[] values = new int[1 << 20];
     private TornadoExecutionPlan plan;
@@ -28,7 +30,8 @@ public final class DroppedPlans {
     public static void main(String[] arguments) {
         for (int round = 0; round < 60; round++) {
             DroppedPlans owner = new DroppedPlans();
-            owner.plan = planOf(new TaskGraph("g").task("t", owner::increment).transferToHost(EVERY_EXECUTION, owner.values));
+            owner.plan = planOf(new TaskGraph("g").task("t", owner::increment)
+                    .transferToHost(EVERY_EXECUTION, owner.values));
             owner.plan.withWarmUpIterations(2);
             equal(2, owner.values[round]);
         }
@@ -36,7 +39,8 @@ public final class DroppedPlans {
         contains(fails(TornadoOutOfMemoryException.class, large::execute).getMessage(), "tornado.device.memory=64MB");
 
         IntArray batched = new IntArray(20 << 20);
-        planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, batched).transferToHost(EVERY_EXECUTION, batched)).withBatch("8MB").execute();
+        planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, batched).transferToHost(EVERY_EXECUTION, batched))
+                .withBatch("8MB").execute();
         equal(1, batched);
     }
 }

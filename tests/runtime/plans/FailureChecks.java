@@ -53,7 +53,8 @@ public final class FailureChecks {
     public static void shortArrayThrowsAsInJava() {
         IntArray to = new IntArray(3);
         fails(IndexOutOfBoundsException.class,
-                planOf(new TaskGraph("g").task("t", Tasks.COPY, filled(4, 1), to).transferToHost(EVERY_EXECUTION, to))::execute);
+                planOf(new TaskGraph("g").task("t", Tasks.COPY, filled(4, 1), to)
+                        .transferToHost(EVERY_EXECUTION, to))::execute);
         equal(0, to);
     }
 
@@ -66,6 +67,7 @@ public final class FailureChecks {
     public static void messageIsJavas() {
         float[] values = {1e10f, 0.5f};
         equal(fails(IllegalStateException.class, () -> refuse(values)).getMessage(),
-                fails(IllegalStateException.class, planOf(new TaskGraph("g").task("t", FailureChecks::refuse, values))::execute).getMessage());
+                fails(IllegalStateException.class,
+                        planOf(new TaskGraph("g").task("t", FailureChecks::refuse, values))::execute).getMessage());
     }
 }

@@ -36,10 +36,12 @@ public final class FallbackChecks {
 
     public static void javaWorksOnThePlansData() {
         IntArray values = new IntArray(3);
-        TaskGraph graph = new TaskGraph("mixed").task("a", Tasks.INCREMENT, values).task("b", FallbackChecks::doubleAll, values)
+        TaskGraph graph = new TaskGraph("mixed").task("a", Tasks.INCREMENT, values)
+                .task("b", FallbackChecks::doubleAll, values)
                 .task("c", Tasks.INCREMENT, values).persistOnDevice(values);
         TornadoExecutionPlan plan = recovering(graph);
-        contains(errorsOf(plan::execute), "warning: task mixed.b runs sequentially on the host", "FallbackChecks.twice(",
+        contains(errorsOf(plan::execute), "warning: task mixed.b runs sequentially on the host",
+                "FallbackChecks.twice(",
                 "FallbackChecks.doubleAll(", "tornado.recover.bailout=false");
         equal("", errorsOf(plan::execute));
         equal(0, values);
@@ -54,7 +56,8 @@ public final class FallbackChecks {
 
     public static void outputIsDownloadedThoughUnchanged() {
         int[] flag = {0};
-        TornadoExecutionPlan plan = recovering(new TaskGraph("g").task("t", FallbackChecks::clear, flag).transferToHost(EVERY_EXECUTION, flag));
+        TornadoExecutionPlan plan = recovering(new TaskGraph("g").task("t", FallbackChecks::clear, flag)
+                .transferToHost(EVERY_EXECUTION, flag));
         errorsOf(plan::execute);
         flag[0] = 1;
         plan.execute();
@@ -88,7 +91,8 @@ public final class FallbackChecks {
         WorkerGrid grid = new WorkerGrid1D(64);
         grid.setLocalWork(32, 1, 1);
         errorsOf(recovering(new TaskGraph("g").task("t", FallbackChecks::reverseGroups, new KernelContext(), out, sums)
-                .transferToHost(EVERY_EXECUTION, out, sums)).withGridScheduler(new GridScheduler("g.t", grid))::execute);
+                .transferToHost(EVERY_EXECUTION, out, sums))
+                .withGridScheduler(new GridScheduler("g.t", grid))::execute);
         equal(IntStream.range(0, 64).map(i -> 2 * (i ^ 31)).toArray(), out);
         equal(new float[] {496, 1520}, sums);
     }

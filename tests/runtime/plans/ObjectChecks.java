@@ -38,7 +38,8 @@ public final class ObjectChecks {
 
     public static void fieldsAndStaticsAreReadAtEachExecution() {
         Sweep sweep = new Sweep();
-        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", sweep::step).transferToHost(EVERY_EXECUTION, sweep));
+        TornadoExecutionPlan plan =
+                planOf(new TaskGraph("g").task("t", sweep::step).transferToHost(EVERY_EXECUTION, sweep));
         plan.withWarmUpIterations(4);
         equal(new int[] {2, 3, 4}, sweep.to);
         TABLE[0] = 10;

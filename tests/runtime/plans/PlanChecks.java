@@ -69,7 +69,8 @@ public final class PlanChecks {
     public static void gridReplacesAScalarBoundWithinTheArrays() {
         for (int threads : new int[] {2, 4, 64}) {
             int[] out = new int[5];
-            TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", PlanChecks::fill, out, 3).transferToHost(EVERY_EXECUTION, out));
+            TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", PlanChecks::fill, out, 3)
+                    .transferToHost(EVERY_EXECUTION, out));
             errorsOf(plan.withGridScheduler(new GridScheduler("g.t", new WorkerGrid1D(threads)))::execute);
             equal(threads <= out.length ? threads : 3, IntStream.of(out).sum());
         }
@@ -78,25 +79,30 @@ public final class PlanChecks {
     public static void propertiesGiveAGrid() {
         IntArray out = new IntArray(6);
         System.setProperty("sized.t.global.workgroup.size", "6, 1");
-        planOf(new TaskGraph("sized").task("t", PlanChecks::mark, new KernelContext(), out).transferToHost(EVERY_EXECUTION, out)).execute();
+        planOf(new TaskGraph("sized").task("t", PlanChecks::mark, new KernelContext(), out)
+                .transferToHost(EVERY_EXECUTION, out)).execute();
         equal(6, out);
     }
 
     public static void batchesCoverEveryElement() {
         int size = 600_001;
-        IntArray from = IntArray.fromArray(IntStream.range(0, size).toArray()), total = filled(size, 1), last = new IntArray(size);
-        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("add", Tasks.ADD, from, total).task("copy", Tasks.COPY, total, last)
+        IntArray from = IntArray.fromArray(IntStream.range(0, size).toArray()), total = filled(size, 1), last =
+                new IntArray(size);
+        TornadoExecutionPlan plan =
+                planOf(new TaskGraph("g").task("add", Tasks.ADD, from, total).task("copy", Tasks.COPY, total, last)
                 .persistOnDevice(total).transferToHost(EVERY_EXECUTION, last)).withBatch("1MB");
         plan.execute();
         TornadoExecutionResult result = plan.execute();
         equal(1, total);
         result.transferToHost(total);
         int[] expected = IntStream.range(0, size).map(i -> 1 + 2 * i).toArray();
-        require(Arrays.equals(expected, last.toHeapArray()) && Arrays.equals(expected, total.toHeapArray()), "a batch was lost");
+        require(Arrays.equals(expected, last.toHeapArray()) && Arrays.equals(expected, total.toHeapArray()),
+                "a batch was lost");
     }
 
     public static void batchesAndLimitsRefuseWhatTheyCannotDo() {
-        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", Tasks.COPY, new IntArray(3), new IntArray(300_000)));
+        TornadoExecutionPlan plan =
+                planOf(new TaskGraph("g").task("t", Tasks.COPY, new IntArray(3), new IntArray(300_000)));
         fails(IllegalArgumentException.class, () -> plan.withBatch("lots"));
         fails(IllegalArgumentException.class, () -> plan.withMemoryLimit("99999999999999GB"));
         fails(TornadoMemoryException.class, plan.withMemoryLimit("1MB")::execute);
@@ -118,7 +124,8 @@ public final class PlanChecks {
 
     public static void preCompilationMovesNothing() {
         IntArray values = new IntArray(2);
-        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, values).transferToHost(EVERY_EXECUTION, values));
+        TornadoExecutionPlan plan =
+                planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, values).transferToHost(EVERY_EXECUTION, values));
         plan.withPreCompilation();
         values.init(5);
         plan.execute();
@@ -148,15 +155,17 @@ public final class PlanChecks {
         IntArray values = filled(8, 2);
         Path file = Files.createTempFile("scale", ".cl");
         Files.writeString(file, """
-                __kernel void scale(__global long* sizes, __constant uchar* table, __local uchar* shared, __global int* atomics,
-                                    __global int* values, int factor) {
+                __kernel void scale(__global long* sizes, __constant uchar* table, __local uchar* shared,
+                                    __global int* atomics, __global int* values, int factor) {
                     values[4 + get_global_id(0)] = values[4 + get_global_id(0)] * factor + values[0] + atomics[0];
                 }""");
         AccessorParameters parameters = new AccessorParameters(2);
         parameters.set(0, values, Access.READ_WRITE);
         parameters.set(1, 10, Access.READ_ONLY);
-        TornadoExecutionPlan plan = planOf(new TaskGraph("g").prebuiltTask("t", "scale", file.toString(), parameters, new int[] {100})
-                .transferToHost(EVERY_EXECUTION, values)).withGridScheduler(new GridScheduler("g.t", new WorkerGrid1D(8)));
+        TornadoExecutionPlan plan =
+                planOf(new TaskGraph("g").prebuiltTask("t", "scale", file.toString(), parameters, new int[] {100})
+                .transferToHost(EVERY_EXECUTION, values))
+                .withGridScheduler(new GridScheduler("g.t", new WorkerGrid1D(8)));
         try {
             if (plan.getDevice(0).getTornadoVMBackend() == TornadoVMBackendType.OPENCL) {
                 plan.execute();

@@ -22,7 +22,8 @@ public final class ReportChecks {
 
     private static TaskGraph adding(String name) {
         IntArray from = new IntArray(100), to = new IntArray(100);
-        return new TaskGraph(name).transferToDevice(EVERY_EXECUTION, from).task("t", Tasks.ADD, from, to).transferToHost(EVERY_EXECUTION, to);
+        return new TaskGraph(name).transferToDevice(EVERY_EXECUTION, from).task("t", Tasks.ADD, from, to)
+                .transferToHost(EVERY_EXECUTION, to);
     }
 
     private static TornadoExecutionPlan planWith(String key, TaskGraph graph) {
@@ -38,9 +39,11 @@ public final class ReportChecks {
         TornadoExecutionPlan plan = planOf(adding("say \"\uD83C\uDF2A\"")).withProfiler(ProfilerMode.SILENT);
         TornadoProfilerResult profile = plan.execute().getProfilerResult();
         equal(List.of(832L, 416L, 832L),
-                List.of(profile.getTotalBytesCopyIn(), profile.getTotalBytesCopyOut(), profile.getTotalDeviceMemoryUsage()));
+                List.of(profile.getTotalBytesCopyIn(), profile.getTotalBytesCopyOut(),
+                        profile.getTotalDeviceMemoryUsage()));
         require(profile.getCompileTime() > 0 && profile.getDeviceKernelTime() > 0, "a time is missing");
         contains(profile.getProfileLog(), "\"say \\\"\uD83C\uDF2A\\\".t\": {", "\"METHOD\": \"Tasks.add\"");
+        contains(profile.getProfileLog(), "TASK_COMPILE_GRAAL_TIME", "TASK_KERNEL_TIME");
         plan.execute();
         equal(List.of(416L, 0L), List.of(profile.getTotalBytesCopyIn(), profile.getCompileTime()));
         plan.withoutProfiler().execute();
@@ -51,7 +54,8 @@ public final class ReportChecks {
     public static void launchesAndBytecodesArePrinted() {
         contains(outputOf(planOf(adding("g")).withThreadInfo()::execute), "Task info: g.t\n\tBackend ");
         TornadoExecutionPlan plan = planWith("tornado.print.bytecodes", adding("g"));
-        contains(outputOf(plan::execute), "bc:  ALLOC", "bc:  TRANSFER_HOST_TO_DEVICE_ALWAYS", "bc:  LAUNCH  task g.t - Tasks.add", "bc:  END");
+        contains(outputOf(plan::execute), "bc:  ALLOC", "bc:  TRANSFER_HOST_TO_DEVICE_ALWAYS",
+                "bc:  LAUNCH  task g.t - Tasks.add", "bc:  END");
         contains(outputOf(plan::execute), "Present");
     }
 
@@ -69,14 +73,17 @@ public final class ReportChecks {
 
     public static void racesAreReported() {
         int[] out = new int[2];
-        TaskGraph graph = new TaskGraph("racy").task("t", ReportChecks::scatter, new int[] {0, 1, 1}, out).transferToHost(EVERY_EXECUTION, out);
-        contains(errorsOf(planWith("tornado.checkRaces", graph)::execute), "race: task racy.t", "ReportChecks.scatter(");
+        TaskGraph graph = new TaskGraph("racy").task("t", ReportChecks::scatter, new int[] {0, 1, 1}, out)
+                .transferToHost(EVERY_EXECUTION, out);
+        contains(errorsOf(planWith("tornado.checkRaces", graph)::execute), "race: task racy.t",
+                "ReportChecks.scatter(");
         equal(new int[] {0, 2}, out);
     }
 
     public static void traceListsTheLatestChain() {
         TornadoExecutionPlan plan = planOf(adding("g"));
         plan.withCUDAGraph().execute();
-        equal("Root\n -> withGraph(0) \n -> withProfiler(SILENT) ", plan.withGraph(0).withProfiler(ProfilerMode.SILENT).getTraceExecutionPlan());
+        equal("Root\n -> withGraph(0) \n -> withProfiler(SILENT) ", plan.withGraph(0).withProfiler(ProfilerMode.SILENT)
+                .getTraceExecutionPlan());
     }
 }

@@ -58,7 +58,8 @@ public final class SharingChecks {
     public static void unreadInputIsUploadedForConsumers() {
         IntArray from = filled(3, 4), to = new IntArray(3);
         TornadoExecutionPlan plan = planOf(counting("a", new IntArray(1)).transferToDevice(EVERY_EXECUTION, from),
-                new TaskGraph("b").consumeFromDevice("a", from).task("t", Tasks.COPY, from, to).transferToHost(EVERY_EXECUTION, to));
+                new TaskGraph("b").consumeFromDevice("a", from).task("t", Tasks.COPY, from, to)
+                        .transferToHost(EVERY_EXECUTION, to));
         plan.withGraph(0).execute();
         from.init(-1);
         plan.withGraph(1).execute();
@@ -82,7 +83,8 @@ public final class SharingChecks {
 
     public static void dataFollowsItsTasksAcrossDevices() {
         IntArray values = new IntArray(1000);
-        TornadoExecutionPlan plan = planOf(counting("g", values).task("u", Tasks.INCREMENT, values).persistOnDevice(values));
+        TornadoExecutionPlan plan =
+                planOf(counting("g", values).task("u", Tasks.INCREMENT, values).persistOnDevice(values));
         TornadoDevice first = plan.getDevice(0);
         int executions = 0;
         for (TornadoDevice device : TornadoExecutionPlan.getTornadoDeviceMap().getDevicesByName("").toList()) {
@@ -94,6 +96,16 @@ public final class SharingChecks {
         plan.execute().transferToHost(values);
         equal(2 * (executions + 1), values);
         fails(TornadoRuntimeException.class, () -> plan.withDevice("g.missing", first));
+    }
+
+    public static void movedGraphUploadsAgainWhatTheHostHas() {
+        IntArray values = new IntArray(3);
+        TornadoExecutionPlan plan = planOf(counting("g", values).transferToHost(EVERY_EXECUTION, values));
+        for (TornadoDevice device : TornadoExecutionPlan.getTornadoDeviceMap().getDevicesByName("").toList()) {
+            values.init(10);
+            plan.withDevice(device).withWarmUpIterations(2);
+            equal(12, values);
+        }
     }
 
     public static void threadsShareAPlanAndASnapshot() throws InterruptedException {

@@ -84,7 +84,8 @@ public final class TransferChecks {
 
     public static void unwrittenOutputIsNotDownloaded() {
         IntArray from = filled(8, 1), to = new IntArray(8);
-        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", Tasks.COPY, from, to).transferToHost(EVERY_EXECUTION, from, to));
+        TornadoExecutionPlan plan =
+                planOf(new TaskGraph("g").task("t", Tasks.COPY, from, to).transferToHost(EVERY_EXECUTION, from, to));
         plan.execute();
         from.init(7);
         TornadoExecutionResult result = plan.execute();
@@ -95,13 +96,15 @@ public final class TransferChecks {
 
     public static void unwrittenElementsKeepTheirValues() {
         IntArray to = filled(5, 9);
-        planOf(new TaskGraph("g").task("t", Tasks.COPY, filled(2, 1), to).transferToHost(EVERY_EXECUTION, to)).execute();
+        planOf(new TaskGraph("g").task("t", Tasks.COPY, filled(2, 1), to).transferToHost(EVERY_EXECUTION, to))
+                .execute();
         equal(new int[] {1, 1, 9, 9, 9}, to.toHeapArray());
     }
 
     public static void rangeDownloadsOnlyItsElements() {
         IntArray values = new IntArray(6);
-        TornadoExecutionResult result = planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, values).persistOnDevice(values)).execute();
+        TornadoExecutionResult result =
+                planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, values).persistOnDevice(values)).execute();
         DataRange range = new DataRange(values);
         result.transferToHost(range.withOffset(2).withSize(3));
         equal(new int[] {0, 0, 1, 1, 1, 0}, values.toHeapArray());
@@ -111,7 +114,8 @@ public final class TransferChecks {
 
     public static void freeingMakesTheNextExecutionAFirstOne() {
         IntArray values = new IntArray(4);
-        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, values).transferToHost(EVERY_EXECUTION, values));
+        TornadoExecutionPlan plan =
+                planOf(new TaskGraph("g").task("t", Tasks.INCREMENT, values).transferToHost(EVERY_EXECUTION, values));
         plan.withWarmUpIterations(4);
         equal(4, values);
         equal(32L, plan.getCurrentDeviceMemoryUsage());

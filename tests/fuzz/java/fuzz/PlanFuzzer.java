@@ -89,7 +89,7 @@ public final class PlanFuzzer {
 
     private PlanFuzzer(long seed) {
         random = new SplittableRandom(seed);
-        int length = new int[] {1, 7, 64, 1000, 40_000}[random.nextInt(5)];
+        int length = new int[] {1, 7, 64, 1000, 70_000}[random.nextInt(5)];
         for (int a = 0; a < ARRAYS; a++) {
             actual[a] = IntArray.fromArray(random.ints(length).toArray());
             expected[a] = copy(actual[a]);

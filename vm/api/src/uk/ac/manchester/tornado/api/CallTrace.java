@@ -14,6 +14,7 @@ record CallTrace(CallTrace earlier, String call, Object argument, int length) {
 
     @Override
     public String toString() {
-        return earlier == null ? call : earlier + "\n -> " + call + (argument == null ? "" : "(" + argument + ")") + " ";
+        return earlier == null ? call : earlier + "\n -> " + call + (argument == null ? "" : "(" + argument + ")")
+                + " ";
     }
 }

@@ -39,7 +39,8 @@ public class DataRange {
         long count = size == 0 ? array.getSize() - first : size;
         if (first < 0 || count < 0 || count > array.getSize() - first) {
             throw new TornadoRuntimeException(
-                    "A range of " + count + " elements at " + first + " is out of bounds for length " + array.getSize());
+                    "A range of " + count + " elements at " + first + " is out of bounds for length "
+                            + array.getSize());
         }
         offsetBytes = TornadoNativeArray.ARRAY_HEADER + first * array.getElementSize();
         sizeBytes = count * array.getElementSize();

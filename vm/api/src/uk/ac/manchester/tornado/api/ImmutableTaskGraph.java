@@ -1,5 +1,6 @@
 package uk.ac.manchester.tornado.api;
 
+import java.lang.ref.Reference;
 import java.util.List;
 import uk.ac.manchester.tornado.api.internal.Declaration;
 import uk.ac.manchester.tornado.api.internal.Engine;
@@ -29,6 +30,7 @@ public class ImmutableTaskGraph {
         for (Declaration each : declarations) {
             Engine.declare(handle, each.kind().ordinal(), each.mode(), each.producer(), each.object());
         }
+        Reference.reachabilityFence(this);
     }
 
     /** Returns whether the scheduler has a grid for one of the tasks, and tells the graph if so. */

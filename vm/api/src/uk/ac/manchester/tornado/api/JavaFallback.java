@@ -33,7 +33,8 @@ final class JavaFallback implements Runnable {
     private final float[] exchanged;
     private final List<Object> localArrays = new ArrayList<>();
 
-    private JavaFallback(Object code, Object[] arguments, int[] globalSize, int[] localSize, int[] offset, int[] groupId) {
+    private JavaFallback(Object code, Object[] arguments, int[] globalSize, int[] localSize, int[] offset,
+            int[] groupId) {
         this.code = code;
         this.arguments = arguments;
         this.globalSize = globalSize;
@@ -54,7 +55,8 @@ final class JavaFallback implements Runnable {
         TaskInvoker.invoke(code, arguments);
     }
 
-    static void runGrid(Object code, Object[] arguments, int[] globalSize, int[] localSize, int[] offset) throws Throwable {
+    static void runGrid(Object code, Object[] arguments, int[] globalSize, int[] localSize, int[] offset)
+            throws Throwable {
         for (int z = 0; z < Math.ceilDiv(globalSize[2], localSize[2]); z++) {
             for (int y = 0; y < Math.ceilDiv(globalSize[1], localSize[1]); y++) {
                 for (int x = 0; x < Math.ceilDiv(globalSize[0], localSize[0]); x++) {

@@ -34,7 +34,8 @@ public class TornadoDeviceMap {
     /** Matches a part of the product name, ignoring case. */
     public Stream<TornadoDevice> getDevicesByName(String deviceName) {
         String part = deviceName.toLowerCase(Locale.ROOT);
-        return devices().filter(each -> each.getPhysicalDevice().getDeviceName().toLowerCase(Locale.ROOT).contains(part));
+        return devices()
+                .filter(each -> each.getPhysicalDevice().getDeviceName().toLowerCase(Locale.ROOT).contains(part));
     }
 
     public Stream<TornadoDevice> getDevicesByType(TornadoDeviceType deviceType) {

@@ -139,7 +139,8 @@ public class TornadoExecutionPlan implements AutoCloseable {
                 isUsed |= graph.register(gridScheduler);
             }
             if (!isUsed) {
-                throw new TornadoRuntimeException("No key of " + gridScheduler + " names a task of the plan as graph.task");
+                throw new TornadoRuntimeException(
+                        "No key of " + gridScheduler + " names a task of the plan as graph.task");
             }
             scheduler = gridScheduler;
         }
@@ -235,7 +236,8 @@ public class TornadoExecutionPlan implements AutoCloseable {
      */
     public synchronized void mapOnDeviceMemoryRegion(Object destTornadoArray, Object srcTornadoArray, long offset,
             int fromGraphIndex, int toGraphIndex) {
-        handle.mapRegion(destTornadoArray, srcTornadoArray, offset, checkGraph(fromGraphIndex), checkGraph(toGraphIndex));
+        handle.mapRegion(destTornadoArray, srcTornadoArray, offset, checkGraph(fromGraphIndex),
+                checkGraph(toGraphIndex));
         selected = Engine.ALL_GRAPHS;
     }
 

@@ -18,6 +18,7 @@ import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
 import uk.ac.manchester.tornado.api.exceptions.TornadoTaskRuntimeException;
 import uk.ac.manchester.tornado.cublas.CuBlasOptions;
+import uk.ac.manchester.tornado.api.types.arrays.TornadoNativeArray;
 
 /** Collects and checks what a task graph is told, until a snapshot hands it to the engine. */
 public final class GraphBuilder {
@@ -75,15 +76,19 @@ public final class GraphBuilder {
         if (objects.getClass() != Object[].class) {
             // Java passes a lone float[][] as the list itself, but the program means the whole of it.
             declarations.add(new Declaration(kind, mode, producer, objects));
-            return;
+            if (!(objects instanceof TornadoNativeArray[])) {
+                return;
+            }
         }
         for (Object object : objects) {
-            boolean isScalar = object instanceof Number && !(object instanceof AtomicInteger || object instanceof AtomicLong);
+            boolean isScalar = object instanceof Number
+                    && !(object instanceof AtomicInteger || object instanceof AtomicLong);
             if (object == null && kind != Declaration.Kind.TO_HOST) {
                 throw new TornadoRuntimeException("Graph " + name + " cannot put null on a device");
             }
             if (isScalar && kind != Declaration.Kind.TO_DEVICE) {
-                throw new TornadoRuntimeException("A task cannot change the number " + object + "; use a one-element array");
+                throw new TornadoRuntimeException(
+                        "A task cannot change the number " + object + "; use a one-element array");
             }
             if (object != null && !isScalar) {
                 declarations.add(new Declaration(kind, mode, producer, object));
@@ -107,7 +112,8 @@ public final class GraphBuilder {
         for (Object argument : arguments) {
             if (argument instanceof MemorySegment) {
                 throw new TornadoRuntimeException(
-                        "Task " + fullName + " cannot take a MemorySegment; wrap it with fromSegment or fromSegmentShallow");
+                        "Task " + fullName
+                                + " cannot take a MemorySegment; wrap it with fromSegment or fromSegmentShallow");
             }
         }
         String device = System.getProperty(fullName + ".device", System.getProperty(name + ".device"));

@@ -14,6 +14,7 @@ public final class PlanHandle {
         Engine.load();
         this.graphs = graphs;
         plan = Engine.own(this, Engine.createPlan(handles));
+        Reference.reachabilityFence(graphs);
     }
 
     public synchronized void configure(int graph, String key, Object value) {

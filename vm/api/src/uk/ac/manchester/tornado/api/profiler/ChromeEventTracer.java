@@ -63,7 +63,8 @@ public class ChromeEventTracer {
         }
     }
 
-    public static void opencltimes(int localId, long queuedNs, long submitNs, long startNs, long endNs, Map<String, ?> meta) {
+    public static void opencltimes(int localId, long queuedNs, long submitNs, long startNs, long endNs, Map<String,
+            ?> meta) {
         span("launch", "event " + localId + " " + meta, startNs, endNs);
     }
 
