@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view kPipeline =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm),loop-unroll<O2;no-runtime;no-partial>,adce,simplifycfg)";
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),slp-vectorizer,loop-unroll<O2;no-runtime;no-partial>,adce,"
+    "simplifycfg)";
 
 // LLVM's time grows faster than the number of branches and loops, so past these it does less.
 constexpr size_t kMostStructuresInVectors = 600;

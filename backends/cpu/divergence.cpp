@@ -24,6 +24,7 @@ Divergence::Divergence(ir::ForLoop loop) : loop_(loop), variance_(*loop.node, {l
     last_return_ = is_in_inner_loop(exit, loop.node) ? nullptr : exit;
   classify(loop.body());
   ir::walk(loop.body(), [this](const Node* node) {
+    trace_data(*node);
     if (node->op == Op::Return && !aborts(*node)) divergent_.insert(loop_.node);
     if (is_jump(*node) && diverges(left_by(*node))) {
       for (const Node* crossed : crossed_by(*node)) dropping_.insert(crossed);
@@ -33,6 +34,21 @@ Divergence::Divergence(ir::ForLoop loop) : loop_(loop), variance_(*loop.node, {l
       row_walks_.insert(node);
     }
   });
+}
+
+void Divergence::trace_data(const Node& node) {
+  const auto is_from_data = [this](const ir::Value* value) { return from_data_.contains(value); };
+  if (node.op == Op::For) {
+    if (is_from_data(node.operand(0))) from_data_.insert(node.region().argument(0));
+  } else if (node.op == Op::Load || std::ranges::any_of(node.operands(), is_from_data)) {
+    for (const ir::Value* result : node.results()) {
+      if (varies(result)) from_data_.insert(result);
+    }
+  }
+}
+
+bool Divergence::is_scattered(const Node& access) const {
+  return !is_row_walk(access) && (from_data_.contains(access.operand(1)) || is_far_apart(access.operand(1)));
 }
 
 void Divergence::classify(const ir::Region& region) {

@@ -27,9 +27,12 @@ class Divergence {
   bool is_per_lane(const ir::Value* buffer) const;
   /// Whether an access is best done as row_walk.h describes.
   bool is_row_walk(const ir::Node& access) const { return row_walks_.contains(&access); }
+  /// Whether an access needs a gather or a scatter: its lanes are far apart, or go where the data sends them.
+  bool is_scattered(const ir::Node& access) const;
   bool has_row_walks() const { return !row_walks_.empty(); }
 
  private:
+  void trace_data(const ir::Node& node);
   void classify(const ir::Region& region);
   std::vector<const ir::Node*> crossed_by(const ir::Node& jump) const;
   bool is_jump(const ir::Node& node) const;
@@ -42,6 +45,7 @@ class Divergence {
   std::unordered_set<const ir::Node*> divergent_;
   std::unordered_set<const ir::Node*> dropping_;
   std::unordered_set<const ir::Node*> row_walks_;
+  std::unordered_set<const ir::Value*> from_data_;  // They differ between lanes by what was loaded.
 };
 
 }  // namespace landspout::backends::cpu

@@ -1,6 +1,7 @@
 #include "backends/cpu/lanes_loop.h"
 
 #include "backends/cpu/lane_body.h"
+#include "backends/cpu/lane_costs.h"
 #include "ir/edit.h"
 #include "ir/fold.h"
 #include "ir/passes/cpu/lanes.h"
@@ -13,62 +14,8 @@ using ir::Op;
 using llvm::Value;
 
 constexpr int kMostLanes = 64;
-constexpr int kMostVectors = 4;
-/// Past this many nodes a loop body has work enough to keep the processor busy.
-constexpr int kLongBody = 80;
 /// Past this many, a second copy without masks takes longer to compile than it saves.
 constexpr int kHugeBody = 600;
-/// In scalar operations, for each lane.
-constexpr int kWorkOfAGather = 12;
-constexpr int kWorkOfAFunction = 40;
-
-/// A value carried around a short loop waits for its own last operation, so several vectors have to take turns.
-int vectors_to_hide_latency(const Node& loop, const Divergence& divergence) {
-  int registers = 0;
-  for (const ir::Value* argument : llvm::drop_begin(loop.region().arguments(), loop.op == Op::For ? 1 : 0)) {
-    if (divergence.varies(argument)) registers += std::max(1, ir::bit_width(argument->type) / 32);
-  }
-  if (registers == 0 || registers > 4 || size_of(loop) > kLongBody) return 1;
-  return registers <= 2 ? kMostVectors : 2;
-}
-
-std::vector<Node*> innermost_loops(const Node& owner) {
-  const auto is_loop = [](const Node* node) { return ir::is_loop(node->op); };
-  return ir::collect_if(owner,
-                        [&](const Node* node) { return is_loop(node) && ir::collect_if(*node, is_loop).empty(); });
-}
-
-int vectors_at_a_time(ir::ForLoop loop, const Divergence& divergence) {
-  if (loop.node->attributes.unroll != 0)
-    return static_cast<int>(std::bit_floor<unsigned>(loop.node->attributes.unroll));
-  if (divergence.has_row_walks() || size_of(*loop.node) > 4 * kLongBody) return 1;
-  std::vector<Node*> hot_loops = innermost_loops(*loop.node);
-  if (hot_loops.empty()) hot_loops.push_back(loop.node);
-  int vectors = kMostVectors;
-  for (const Node* hot : hot_loops) vectors = std::min(vectors, vectors_to_hide_latency(*hot, divergence));
-  return vectors;
-}
-
-/// Whether each iteration mostly reads a range of its own, as in a sparse product. A scalar loop streams through that
-/// faster than lanes gather it.
-bool is_bound_by_gathers(ir::ForLoop loop) {
-  const ir::Variance variance(*loop.node, {loop.index()});
-  const auto is_light_range = [&](const Node* inner) {
-    if (inner->op != Op::For || variance.of(inner->operand(0)) == 0) return false;
-    const std::optional<ir::Polynomial> start = variance.stride(inner->operand(0), loop.index());
-    if (start && start->as_constant() == 1) return false;
-    // A clamped window starts at neighbouring places too.
-    if (inner->operand(0)->defined_by(Op::Max) != nullptr) return false;
-    const auto gathers = ir::collect_if(
-        *inner, [&](const Node* node) { return node->op == Op::Load && variance.of(node->operand(1)) != 0; });
-    int64_t work = 0;
-    for (const Node* node : inner->region().nodes())
-      work += ir::is_math(node->op) ? kWorkOfAFunction : ir::escapes(*node) ? 1 : 1 + size_of(*node);
-    return work < kWorkOfAGather * std::ssize(gathers);
-  };
-  const std::vector<Node*> hot_loops = innermost_loops(*loop.node);
-  return !hot_loops.empty() && llvm::all_of(hot_loops, is_light_range);
-}
 
 class LoopEmitter {
  public:
@@ -100,8 +47,11 @@ class LoopEmitter {
     if (full != number(0)) std::tie(done, meets_edges) = emit_vectors(wide, done, full, Kind::Regular);
     // After an edge, the general loop takes just the iterations that the regular one has refused.
     Value* end = meets_edges ? builder_.CreateAdd(done, at_most(builder_.CreateSub(trips, done), wide)) : trips;
-    if (meets_edges || full != trips)
+    if (loop_.node->attributes.number == ir::kUnrankedChecks) {
+      emit_vectors(1, done, end, Kind::General);
+    } else if (meets_edges || full != trips) {
       emit_vectors(narrow, done, end, has_partial_vector ? Kind::Masked : Kind::General);
+    }
     if (meets_edges) {
       llvm::BasicBlock* after = lowering_.new_block();
       resume.add_edge(builder_.GetInsertBlock(), with(results_, end));

@@ -29,23 +29,38 @@ std::vector<Node*> innermost_loops(const Nest& nest) {
   return collect_if(nest.body(), [](const Node* node) { return is_loop(node->op) && !has_loop(node->region()); });
 }
 
-/// Whether an inner loop is long, steps through memory in order and may run in any order, so that it suits the vector
-/// unit better than its nest does. The checks of its iterations would have no ranks to tell the first failure by.
+bool checks_before_writing(const Node& loop) {
+  bool has_written = false;
+  bool checks_late = false;
+  walk(loop, [&](const Node* node) {
+    has_written |= node->op == Op::Print || class_of(node->op) == OpClass::Write;
+    checks_late |= has_written && node->op == Op::Guard;
+  });
+  return !checks_late;
+}
+
+/// Whether an inner loop may be long, steps through memory in order and may run in any order, so that it suits the
+/// vector unit better than its nest does.
 bool streams(Node* node, Speculation& speculation) {
   const ForLoop loop{node};
-  if (node->op != Op::For || contains(*node, Op::Guard) || !free_combiners(loop)) return false;
+  if (node->op != Op::For || !checks_before_writing(*node) || !free_combiners(loop)) return false;
   const Variance variance(*node, {loop.index()});
   const auto jumps = [&](const Node* access) {
     if (!is_access(access->op)) return false;
     const std::optional<Polynomial> stride = variance.stride(access->operand(1), loop.index());
     return !stride || std::abs(stride->as_constant().value_or(2)) > 1;
   };
-  if (!loop.step()->is_constant(1) || any_within(*node, jumps)) return false;
+  if (!loop.step()->is_constant(1) || !any_within(*node, [](const Node* inner) { return is_access(inner->op); }) ||
+      any_within(*node, jumps))
+    return false;
   Value* length = Builder(node).sub(loop.high(), loop.low());
-  return speculation.is_at_least(length, kLeastStream, node) && has_disjoint_iterations(loop, speculation);
+  return !speculation.is_at_most(length, kLeastStream - 1, node) && has_disjoint_iterations(loop, speculation);
 }
 
-void vectorize(Node* loop) { make_lanes({loop}, *free_combiners({loop})); }
+void vectorize(Node* loop) {
+  make_lanes({loop}, *free_combiners({loop}));
+  if (contains(*loop, Op::Guard)) loop->attributes.number = kUnrankedChecks;
+}
 
 /// A nest as rows and columns. One of its dimensions gives the columns, and all the others together the rows.
 class Table {
@@ -81,9 +96,10 @@ class Table {
       const Values results = run(row_range, range(builder_.sub(chunk, builder_.mul(band, across)), width, columns));
       for (size_t i = 0; i < partials.size(); ++i) builder_.store(partials[i], group[0], to_cell(builder_, results[i]));
     });
-    context_.applied(grid, is_vectorized_ || !fills_vectors_
-                               ? "runs in chunks on the thread pool"
-                               : "runs in chunks on the thread pool, with an iteration in each lane of a vector");
+    context_.applied(
+        grid, is_vectorized_ || !fills_vectors_
+                  ? "runs in chunks on the thread pool"
+                  : "runs in chunks on the thread pool, with an iteration in each lane of a vector where that pays");
     nest_.root()->replace_with(nest_.reduces() ? combine(partials, chunks) : Values());
   }
 
