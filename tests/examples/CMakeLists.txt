@@ -9,6 +9,10 @@ add_test(NAME examples COMMAND tornado-test --verbose -cp ${jar} ExamplesTest)
 set(bench -Dtornado.recover.bailout=false -Dbench.seconds=0 -cp ${PROJECT_BINARY_DIR}/share/java/tornado-bench.jar)
 add_test(NAME benchmark_results COMMAND tornado ${bench} Bench small)
 
-add_test(NAME benchmark_table COMMAND tornado ${bench} Compare --baselines --peer false small saxpy=1000)
+add_test(NAME benchmark_table COMMAND tornado ${bench} Compare --jobs 2 --seconds 0 --baselines --peer false small saxpy=1000)
 set_tests_properties(benchmark_table PROPERTIES PASS_REGULAR_EXPRESSION
                      "\\| saxpy \\| 1000 \\|[0-9. |x]*\\| failed \\|  \\|\n\nAgainst Java, over 1 .*Against Streams")
+
+add_test(NAME benchmark_chart COMMAND tornado ${bench} Chart ${CMAKE_CURRENT_SOURCE_DIR}/table.md Title)
+set_tests_properties(benchmark_chart PROPERTIES PASS_REGULAR_EXPRESSION
+                     ">fast<.*x='320' [^>]* width='400'.*>100x<.*>a&lt;b<.*x='120' [^>]* width='200'.*>0.1x<")

@@ -1,3 +1,6 @@
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -9,9 +12,11 @@ public final class Bench {
     private static final String USAGE = """
             Usage: Bench small|large [classic|everyday|NAME[=SIZE]]...
               -Dbench.mode=plan|graph|java|streams   graph: withCUDAGraph(); java, streams: the baselines
-              -Dbench.seconds=0.4                    of warm-up, and again of measurement; 0 only checks""";
+              -Dbench.seconds=0.4                    of warm-up, and again of measurement; 0 only checks
+              -Dbench.lock=FILE                      take turns on the device with other processes that name FILE""";
     private static final String MODE = System.getProperty("bench.mode", "plan");
     private static final double SECONDS = Double.parseDouble(System.getProperty("bench.seconds", "0.4"));
+    private static final String LOCK = System.getProperty("bench.lock");
 
     private Bench() {}
 
@@ -38,13 +43,28 @@ public final class Bench {
     private static String measure(Catalogue.Choice choice) {
         try {
             Workload work = choice.entry().make().apply(choice.size());
-            return switch (MODE) {
-                case "plan", "graph" -> measurePlan(work);
-                case "java", "streams" -> measureJava(work, new Loops(MODE.equals("streams")));
-                default -> throw new IllegalArgumentException("there is no mode " + MODE);
-            };
+            return LOCK == null ? measure(work) : measureInTurn(work);
         } catch (Exception | AssertionError e) {
             return ",,failed: " + e.toString().lines().findFirst().orElseThrow().replace(',', ';');
+        }
+    }
+
+    private static String measure(Workload work) throws Exception {
+        return switch (MODE) {
+            case "plan", "graph" -> measurePlan(work);
+            case "java", "streams" -> measureJava(work, new Loops(MODE.equals("streams")));
+            default -> throw new IllegalArgumentException("there is no mode " + MODE);
+        };
+    }
+
+    private static String measureInTurn(Workload work) throws Exception {
+        // A tiny plan starts the driver and the compiler, which would otherwise take up most of the turn.
+        try (TornadoExecutionPlan plan = new TornadoExecutionPlan(Streaming.saxpy(64).graph().snapshot())) {
+            plan.execute();
+        }
+        try (FileChannel turn = FileChannel.open(Path.of(LOCK), StandardOpenOption.WRITE)) {
+            turn.lock();
+            return measure(work);
         }
     }
 

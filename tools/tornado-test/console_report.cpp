@@ -44,7 +44,8 @@ ConsoleReport::ConsoleReport(bool verbose, size_t class_count) : verbose_(verbos
 void ConsoleReport::begin_class(const Target& target) {
   ++classes_begun_;
   if (!verbose_ && class_count_ == 1) return;
-  const std::string title = fmt::format("Test: class {}{}{}", target.class_name, target.method.empty() ? "" : "#", target.method);
+  const std::string title =
+      fmt::format("Test: class {}{}{}", target.class_name, target.method.empty() ? "" : "#", target.method);
   const bool show_progress = on_terminal() && class_count_ > 1;
   print_now(title + (show_progress ? fmt::format("  ({} of {})\n", classes_begun_, class_count_) : "\n"));
   log_ << title << '\n';
@@ -79,7 +80,8 @@ void ConsoleReport::totals(const std::vector<ClassResult>& results, double secon
     fmt::print("{0:=<50}\n{1:^50}\n{0:=<50}\n", "", "Unit tests report");
     fmt::print("{{'[PASS]': {}, '[FAILED]': {}, '[UNSUPPORTED]': {}}}\n", passed, failures.size(), unsupported);
     fmt::print("Coverage [PASS/(PASS+FAIL)]: {:.2f}%\n", percent(passed, passed + failures.size()));
-    fmt::print("Coverage [PASS/(PASS+FAIL+UNSUPPORTED)]: {:.2f}%\n", percent(passed, passed + failures.size() + unsupported));
+    fmt::print("Coverage [PASS/(PASS+FAIL+UNSUPPORTED)]: {:.2f}%\n",
+               percent(passed, passed + failures.size() + unsupported));
   }
   if (!failures.empty()) fmt::print("FAILED TESTS\n");
   for (const std::string& failure : failures) fmt::print("{} - [WHITELISTED]: NO\n", failure);

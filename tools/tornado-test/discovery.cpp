@@ -54,9 +54,9 @@ Target parse_target(const std::string& text) {
 }
 
 launcher::Program test_program(const std::string& main_class) {
-  return {.name = main_class,
-          .libraries = {own_jar("runner.jar"), own_jar("junit.jar"), own_jar("hamcrest.jar"),
-                        own_jar("device-suite.jar")}};
+  return {
+      .name = main_class,
+      .libraries = {own_jar("runner.jar"), own_jar("junit.jar"), own_jar("hamcrest.jar"), own_jar("device-suite.jar")}};
 }
 
 }  // namespace
@@ -80,7 +80,8 @@ std::vector<Target> find_targets(const Settings& settings, const Words& runner) 
       targets.push_back(std::move(target));
     }
   }
-  if (targets.empty()) throw UserError(fmt::format("no JUnit 4 test to run in {}", launcher::join(settings.targets, ", ")));
+  if (targets.empty())
+    throw UserError(fmt::format("no JUnit 4 test to run in {}", launcher::join(settings.targets, ", ")));
   return targets;
 }
 
