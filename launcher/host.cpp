@@ -10,7 +10,7 @@
 namespace landspout::launcher {
 namespace {
 
-constexpr Host kDefaultHost = Host::kHotSpot;
+constexpr Host kDefaultHost = Host::kAuto;
 
 std::optional<std::string> need_for_hotspot(const RunOptions& options, const Jdk& jdk, bool uses_vector_api) {
   if (jdk.version != kJdkVersion) return fmt::format("JDK {}", jdk.version);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view kHelp = R"(Where code runs:
   --device=NAME               cpu, cuda, opencl, levelzero, or B:D as in --devices (default: the fastest)
-  --vm=hotspot|landspout|auto the virtual machine for host code; auto is Landspout's where that can run the program
+  --vm=hotspot|landspout|auto the virtual machine for host code; auto (default) is Landspout's wherever it can be
   --hotspot                   short for --vm=hotspot
   --enableConcurrentDevices   let tasks on different devices overlap
 

@@ -57,7 +57,7 @@ TEST_F(Tornado, ChoosesTheVirtualMachine) {
     return tornado(options).output;
   };
   EXPECT_THAT(flags({"--hotspot", "-Xss3m"}), AllOf(Not(HasSubstr("-XXaltjvm")), EndsWith(" -Xss3m\n")));
-  EXPECT_THAT(flags({"--vm=auto", "-Xss3m"}), AllOf(HasSubstr("-XXaltjvm"), EndsWith(" -Xss6m\n")));
+  EXPECT_THAT(flags({"-Xss3m"}), AllOf(HasSubstr("-XXaltjvm"), EndsWith(" -Xss6m\n")));
   EXPECT_THAT(flags({"--offload-calls"}), HasSubstr("-XXaltjvm"));
   EXPECT_THAT(flags({"--vm=auto", "-javaagent:a.jar"}),
               AllOf(Not(HasSubstr("-XXaltjvm")), HasSubstr("on HotSpot because of -javaagent:a.jar")));

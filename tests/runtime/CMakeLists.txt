@@ -6,5 +6,8 @@ foreach(device cpu opencl)
   set_tests_properties(runtime_plans_${device} PROPERTIES SKIP_REGULAR_EXPRESSION "There is no ${device} device"
                        ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}")
 endforeach()
-add_test(NAME runtime_dropped_plans
-         COMMAND tornado --device=cpu --hotspot -Xmx64m -Dtornado.device.memory=64MB -cp ${plan_checks_JAR} plans.DroppedPlans)
+add_test(NAME runtime_plans_hotspot COMMAND tornado --hotspot --device=cpu -cp ${plan_checks_JAR} plans.Checks)
+
+set(dropped --device=cpu -Xmx64m -Dtornado.device.memory=64MB -cp ${plan_checks_JAR} plans.DroppedPlans)
+add_test(NAME runtime_dropped_plans COMMAND tornado ${dropped})
+add_test(NAME runtime_dropped_plans_hotspot COMMAND tornado --hotspot ${dropped})
