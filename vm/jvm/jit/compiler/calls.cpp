@@ -137,7 +137,9 @@ bool Translator::should_inline(const Call& call) {
   const Method& callee = *call.target;
   if (!callee.code()) return false;
   const double frequency = frequency_of(*call.site);
-  const bool is_frequent = frequency >= kHighFrequency && call.site->count >= kFrequentCount;
+  // A call would make a virtual argument escape, and so be allocated however often its site runs.
+  const bool saves_allocation = std::ranges::count(call.arguments, Item::Kind::Virtual, &Item::kind) > 0;
+  const bool is_frequent = frequency >= kHighFrequency && (call.site->count >= kFrequentCount || saves_allocation);
   const std::vector<frontend::Frame>& frames = walker_.state.frames;
   const auto allows = [&](const Allowance& allowance) {
     return callee.code()->bytecode.size() <= allowance.bytecodes && frames.size() <= allowance.depth &&
