@@ -11,6 +11,7 @@ Intrinsics make_table() {
   Intrinsics table;
   add_math_intrinsics(table);
   add_array_intrinsics(table);
+  add_sort_intrinsics(table);
   add_atomic_intrinsics(table);
   add_box_intrinsics(table);
   add_string_intrinsics(table);

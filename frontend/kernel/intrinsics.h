@@ -33,6 +33,7 @@ void do_nothing(Context& context, const Call& call);
 
 void add_math_intrinsics(Intrinsics& table);
 void add_array_intrinsics(Intrinsics& table);
+void add_sort_intrinsics(Intrinsics& table);
 void add_atomic_intrinsics(Intrinsics& table);
 
 }  // namespace landspout::frontend

@@ -20,7 +20,7 @@ ir::Value* is_same_string(Context& context, const Slot& a, const Slot& b) {
   const std::optional<std::string> text = constant_text(context, a);
   const std::optional<std::string> other = constant_text(context, b);
   if (!text || !other)
-    context.refuse("string", "strings are compared by identity", "compare numbers or enum constants");
+    context.refuse("string", "a string that a task makes cannot be compared", "compare numbers or enum constants");
   return context.builder.boolean(text == other);
 }
 

@@ -18,6 +18,7 @@ final class PrivateArrays {
         same("matrix", PrivateArrays::matrix);
         same("narrow elements", PrivateArrays::narrowElements);
         same("bulk operations", PrivateArrays::bulk);
+        same("library sort", PrivateArrays::librarySort);
         same("native arrays", PrivateArrays::nativeArrays);
         same("scratch made before the loop", () -> new int[] {7}, PrivateArrays::sharedScratch);
     }
@@ -59,6 +60,20 @@ final class PrivateArrays {
             values[j] = value;
         }
         return digest(values);
+    }
+
+    private static int librarySort(int x) {
+        float[] window = {x, Float.NaN, 0f, -0f, -x, 7.5f, x % 13, Float.NEGATIVE_INFINITY, -3f};
+        Arrays.sort(window);
+        char[] letters = {(char) x, 'q', (char) (x >> 8)};
+        Arrays.sort(letters);
+        int[] many = squares(x, 45);
+        Arrays.sort(many, x & 3, 4 + (x >>> 2) % 42);
+        int hash = digest(many) + letters[1];
+        for (int i = 0; i < window.length; i++) {
+            hash = hash * 31 + Integer.rotateLeft(Float.floatToIntBits(window[i]), i);
+        }
+        return hash;
     }
 
     private static int replacedInLoop(int x) {
