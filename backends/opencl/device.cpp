@@ -19,6 +19,8 @@ class OpenClDevice : public Device {
   const ir::DeviceTraits& traits() const override { return description_.traits; }
 
   std::unique_ptr<Memory> allocate(size_t bytes) override {
+    // NVIDIA's driver allocates on first use, and until then accepts any size.
+    if (bytes > info().memory_bytes) fail("clCreateBuffer", CL_INVALID_BUFFER_SIZE);
     cl_mem buffer = api().clCreateBuffer.create(context(), CL_MEM_READ_WRITE, std::max<size_t>(bytes, 1), nullptr);
     return std::make_unique<Buffer>(buffer, bytes);
   }

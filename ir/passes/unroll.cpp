@@ -19,10 +19,20 @@ bool is_leaf(const Node& loop) {
       .empty();
 }
 
+/// The trip count of `for (i = item; i < length; i += size)`, if that is the same for every item below the size.
+std::optional<int64_t> shared_trip_count(ForLoop loop, int64_t most, Speculation& speculation) {
+  const int64_t step = loop.step()->bits;
+  if (step <= 1 || !loop.high()->is_constant() || loop.high()->bits % step != 0) return std::nullopt;
+  const int64_t trips = loop.high()->bits / step;
+  const bool is_short = trips >= 1 && trips <= most;
+  return is_short && speculation.is_within(loop.low(), {0, step - 1}, loop.node) ? std::optional(trips) : std::nullopt;
+}
+
 /// The trip count, if it is short and may be taken as a constant.
 std::optional<int64_t> short_trip_count(ForLoop loop, int64_t most, const PassContext& context) {
   Speculation& speculation = context.speculation;
   if (!loop.step()->is_constant()) return std::nullopt;
+  if (const std::optional<int64_t> trips = shared_trip_count(loop, most, speculation)) return trips;
   Builder builder(loop.node);
   // `i - r` to `i + r + 1` has a fixed length although neither end is fixed. The ends must not have wrapped, though.
   Value* span = (Polynomial::of(loop.high()) - Polynomial::of(loop.low())).build(builder, loop.low()->type);
