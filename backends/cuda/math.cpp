@@ -39,7 +39,11 @@ Value* approximation(LlvmBuilder& builder, Op op, Value* x) {
 }
 
 Value* call_libclc(LlvmBuilder& builder, Op op, LlvmOperands operands) {
-  return call_pure(builder, opencl_name_of(c_name_of(op), operands), operands.front()->getType(), operands);
+  llvm::CallInst* call =
+      call_pure(builder, opencl_name_of(c_name_of(op), operands), operands.front()->getType(), operands);
+  // Only huge angles get here, and the code for them is long.
+  if (op == Op::Sin || op == Op::Cos) call->setIsNoInline();
+  return call;
 }
 
 Value* through_doubles(LlvmBuilder& builder, Op op, LlvmOperands operands) {
@@ -50,11 +54,7 @@ Value* through_doubles(LlvmBuilder& builder, Op op, LlvmOperands operands) {
 
 /// libclc's exp and fmod treat subnormals as zero.
 Value* float_function(LlvmBuilder& builder, Op op, LlvmOperands operands) {
-  if (op == Op::Exp || op == Op::Rem) return through_doubles(builder, op, operands);
-  Value* result = call_libclc(builder, op, operands);
-  // Only huge angles get here, and the code for them is long.
-  if (op == Op::Sin || op == Op::Cos) llvm::cast<llvm::CallInst>(result)->setIsNoInline();
-  return result;
+  return op == Op::Exp || op == Op::Rem ? through_doubles(builder, op, operands) : call_libclc(builder, op, operands);
 }
 
 Value* double_function(LlvmBuilder& builder, Op op, LlvmOperands operands) {

@@ -13,6 +13,7 @@
 #include "ir/passes/cpu/loop_over_items.h"
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/private_tables.h"
+#include "ir/passes/expand_double_angles.h"
 #include "ir/passes/expand_math.h"
 #include "ir/passes/forward_heap.h"
 #include "ir/passes/forward_memory.h"
@@ -120,6 +121,7 @@ constexpr Step kPipeline[] = {
     {"private-tables", use_private_tables, Need::Optional},
     {"divide-by-invariants", divide_by_invariants, Need::Optional},
     {"expand-math", expand_math, Need::Optional},
+    {"expand-double-angles", expand_double_angles, Need::Optional},
     {"lower-guards", lower_guards},
     {"outline-kernels", outline_kernels},
 };

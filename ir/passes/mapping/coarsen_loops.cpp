@@ -15,6 +15,7 @@ constexpr int kMostNodesOfAStream = 256;
 constexpr int kMostMaskedNodes = 400;
 constexpr int kStreamCopies = 4;
 constexpr int kWindowRows = 4;
+constexpr int kCostOfALargeWindow = 128;
 constexpr int kLoopCopies = 2;
 constexpr int kGroupWidth = 32;
 constexpr int kGroupItems = 128;
@@ -39,10 +40,13 @@ class Planner {
       x.copies = std::max(kStreamCopies, run.length);
     }
     if (nest_.depth() > 1 && (has_inner_loop() ? shares_loads_in_loop(1) : overlaps(1))) {
-      tiling_[1].copies = kWindowRows;
-      // Without wide loads, windows overlap only from row to row.
-      if (run.length == 1 && !has_inner_loop()) x.copies /= 2, tiling_[1].copies *= 2;
-      x.copies = std::max(x.copies, 1);
+      const bool is_large_window = cost_of(*nest_.root()) >= kCostOfALargeWindow;
+      tiling_[1].copies = has_inner_loop() || is_large_window ? kWindowRows : kWindowRows / 2;
+      if (run.length == 1 && !has_inner_loop()) {
+        // Without wide loads, windows overlap only from row to row.
+        x.copies = is_large_window ? 1 : std::max(x.copies / 2, 1);
+        tiling_[1].copies *= 2;
+      }
     }
     shrink();
     if (copies() == 1) return std::nullopt;

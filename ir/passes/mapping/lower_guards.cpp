@@ -160,7 +160,7 @@ class GuardLowering {
   /// A work-item that fails within `run` skips the rest of it, and afterwards the whole group leaves.
   void lower_run(const std::vector<Node*>& run) {
     if (run.empty()) return;
-    const Values leaving = values_leaving(run);
+    Values leaving = values_leaving(run);
     Builder builder(run.front());
     Node* block = builder.node(Op::Block);
     builder.move_before(run.back()->next());

@@ -7,12 +7,20 @@
 namespace landspout::ir {
 namespace {
 
+/// Whether iterations end their loops at different times. A warp, and a group, lasts as long as its slowest work-item,
+/// so those had better be small and square.
+bool diverges(const Nest& nest) {
+  return !collect_if(nest.body(), [](const Node* node) {
+            return node->op == Op::Loop || (node->op == Op::For && escapes(*node));
+          }).empty();
+}
+
 /// Smaller groups spread a short loop over more compute units.
 int group_size_for(const Nest& nest, PassContext& context) {
   const int preferred = preferred_group_size(context.device);
   Value* total = total_count(nest, context.speculation);
   const bool is_short = context.speculation.is_at_most(total, items_to_fill(context.device), nest.root());
-  return is_short ? std::min(preferred, 2 * kWarp) : preferred;
+  return std::min(preferred, is_short ? 2 * kWarp : diverges(nest) ? 4 * kWarp : preferred);
 }
 
 std::optional<Tiling> one_item_each(const Nest& nest, PassContext& context) {
@@ -23,7 +31,7 @@ std::optional<Tiling> one_item_each(const Nest& nest, PassContext& context) {
     const auto is_long = [&](size_t axis, int least) {
       return context.speculation.is_at_least(nest.count(tiling[axis].dimension), least, nest.root());
     };
-    tiling[0].items = std::min(size, kWarp);
+    tiling[0].items = std::min(size, diverges(nest) ? kWarp / 4 : kWarp);
     tiling[1].items = size / tiling[0].items;
     if (!is_long(0, 4 * tiling[0].items) || !is_long(1, 4 * tiling[1].items)) return std::nullopt;
   }

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/alignment.h"
+#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/team.h"
 
 namespace landspout::ir {
@@ -15,7 +15,7 @@ namespace {
 constexpr int kFewestLanes = 4;
 constexpr int kFewestLanesOfLongRows = 8;
 constexpr int kTeamGroupItems = 64;
-constexpr int kMostSteps = 16;
+constexpr int kMostSteps = 32;
 constexpr int kMostStepsOfUnevenRows = 8;
 constexpr int kFewestSteps = 4;
 constexpr int kMostRoundNodes = 512;
@@ -24,7 +24,9 @@ constexpr int kFewRowsDivisor = 8;
 /// Beside heavy terms, the way through local memory costs little.
 constexpr int kFewHeavyRowsDivisor = 2;
 constexpr int kCostOfHeavyTerms = 64;
-constexpr int kFillDivisor = 1;
+/// With light terms, the folds are most of the work, and the fewer lanes a team has the more folds a warp runs at once.
+constexpr int kLightFoldsDivisor = 4;
+constexpr int kCostOfLightTerms = 24;
 constexpr int64_t kLongEnoughToShare = 128;
 
 using RowLoops = std::vector<RowLoop>;
@@ -42,13 +44,17 @@ bool is_worthwhile(const Nest& nest, const RowLoops& rows, PassContext& context)
     return true;
   return std::ranges::any_of(rows, [&](const RowLoop& row) {
     const int divisor = cost_of(*row.loop.node) >= kCostOfHeavyTerms ? kFewHeavyRowsDivisor : kFewRowsDivisor;
-    return row.length >= kLongEnoughToShare && !has_iterations(nest, items_to_fill(context.device) / divisor, context.speculation);
+    return row.length >= kLongEnoughToShare &&
+           !has_iterations(nest, items_to_fill(context.device) / divisor, context.speculation);
   });
 }
 
 TeamShape choose_teams(const Nest& nest, const RowLoops& rows, PassContext& context) {
   const int most_items = preferred_group_size(context.device);
-  const int64_t fill = items_to_fill(context.device) / kFillDivisor;
+  const bool mostly_folds =
+      std::ranges::any_of(rows, [](const RowLoop& row) { return !row.combiners && row.streams_along_row; }) &&
+      std::ranges::all_of(rows, [](const RowLoop& row) { return cost_of(*row.loop.node) < kCostOfLightTerms; });
+  const int64_t fill = items_to_fill(context.device) / (mostly_folds ? kLightFoldsDivisor : 1);
   const int64_t count = magnitude(total_count(nest, context.speculation), 1, std::bit_ceil<uint64_t>(fill), nest.root(),
                                   context.speculation);
   const int64_t length = std::ranges::max(rows, {}, &RowLoop::length).length;
@@ -63,7 +69,7 @@ TeamShape choose_teams(const Nest& nest, const RowLoops& rows, PassContext& cont
     shape.lanes = std::min(shape.lanes, std::max(most_items / 8, 1));
     shape.teams = std::min(kWarp, most_items / shape.lanes);
   } else {
-    shape.teams = std::max(std::min(kTeamGroupItems, most_items) / shape.lanes, 1);
+    shape.teams = std::max(std::min(is_uniform ? kTeamGroupItems : 2 * kTeamGroupItems, most_items) / shape.lanes, 1);
   }
   return shape;
 }

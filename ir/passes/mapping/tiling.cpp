@@ -116,7 +116,7 @@ std::string describe(const Tiling& tiling) {
   std::vector<int> items;
   std::vector<int> copies;
   for (const Axis& axis : tiling) items.push_back(axis.items), copies.push_back(axis.copies);
-  const std::string groups = fmt::format("groups of {} work-items", fmt::join(items, " x "));
+  std::string groups = fmt::format("groups of {} work-items", fmt::join(items, " x "));
   if (std::ranges::max(copies) == 1) return groups;
   return fmt::format("{} with {} iterations each", groups, fmt::join(copies, " x "));
 }

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "ir/passes/mapping/cost.h"
 #include "ir/clone.h"
 #include "ir/passes/mapping/alignment.h"
+#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/nest.h"
 #include "ir/passes/mapping/rewrite.h"
 
@@ -20,7 +20,7 @@ constexpr int kMostUnrolledNodes = 512;
 bool is_plain_leaf(const Node* node) {
   if (node->op != Op::For || node->attributes.unroll != 0 || !node->operand(2)->is_constant(1)) return false;
   const Effects effects = effects_of(*node);
-  return node->operand(2)->type == Type::I32 && !effects.may_throw && !effects.synchronizes && !escapes(*node) &&
+  return node->operand(2)->type == Type::I32 && !effects.may_throw && !effects.synchronizes &&
          collect_if(*node, [](const Node* inner) { return is_loop(inner->op) || inner->op == Op::Alloc; }).empty();
 }
 
@@ -55,7 +55,20 @@ void unroll_by(ForLoop loop, int factor) {
     loop.node->set_operand(ForLoop::kFirstInitial + i, whole.node->result(i));
 }
 
+/// Not every driver unrolls a long, light loop by itself.
+bool ask_to_unroll(ForLoop loop, Speculation& speculation) {
+  const int cost = cost_of(*loop.node);
+  if (cost * kMostStreamSteps / 2 > kMostUnrolledNodes) return false;
+  Builder builder(loop.node);
+  if (!speculation.is_at_least(builder.trip_count(loop.low(), loop.high(), loop.step()), 8 * kMostStreamSteps,
+                               loop.node))
+    return false;
+  loop.node->attributes.unroll = kMostStreamSteps / 2;
+  return true;
+}
+
 bool unroll_stream(ForLoop loop, PassContext& context) {
+  if (escapes(*loop.node)) return false;
   if (cost_of(*loop.node) * kFewestStreamSteps > kMostUnrolledNodes || !reads_aligned_stream(loop, context))
     return false;
   Builder builder(loop.node);
@@ -75,7 +88,8 @@ bool unroll_streams(Function& function, PassContext& context) {
   if (!context.device.has_work_groups) return false;
   bool changed = false;
   for (const Node* grid : collect(function.body(), Op::Grid)) {
-    for (Node* loop : collect_if(*grid, is_plain_leaf)) changed |= unroll_stream({loop}, context);
+    for (Node* loop : collect_if(*grid, is_plain_leaf))
+      changed |= unroll_stream({loop}, context) || ask_to_unroll({loop}, context.speculation);
   }
   return changed;
 }
