@@ -90,7 +90,7 @@ std::unique_ptr<JavaClass> ClassTable::describe(jclass type) {
 }
 
 const JavaClass& ClassTable::find(const JavaClass& referrer, std::string_view name) {
-  if (names_itself(referrer, name)) return referrer;
+  if (names_itself(referrer, name)) return of(referrer.get());
   {
     const std::lock_guard lock(mutex_);
     if (const auto known = referrer.resolved.find(name); known != referrer.resolved.end()) return *known->second;

@@ -215,8 +215,7 @@ bool BoundTask::refresh_fields() {
 std::vector<Operand> reachable_operands(Heap& heap, const Task& task) {
   std::vector<Operand> operands;
   for (LeafRef& leaf : reachable_leaves(heap, task.arguments, Collections::Skip)) {
-    if (!leaf->field() || !leaf->field()->is_final)
-      operands.push_back({.kind = Operand::Kind::Storage, .leaves = {std::move(leaf)}});
+    operands.push_back({.kind = Operand::Kind::Storage, .leaves = {std::move(leaf)}});
   }
   return operands;
 }

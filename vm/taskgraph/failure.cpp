@@ -14,7 +14,7 @@ template <class Float>
 std::string java_text(Float value) {
   if (std::isnan(value)) return "NaN";
   if (std::isinf(value)) return value < 0 ? "-Infinity" : "Infinity";
-  const auto with_point = [](std::string digits) {
+  const auto with_point = [](const std::string& digits) {
     return digits.find('.') == std::string::npos ? digits + ".0" : digits;
   };
   if (value == 0 || (std::abs(value) >= Float(1e-3) && std::abs(value) < Float(1e7))) {

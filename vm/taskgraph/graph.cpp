@@ -177,7 +177,7 @@ void Graph::prepare(const Request& request) {
   const bool is_new = !schedule_ || request.settings != state_.settings;
   const Clock::time_point start = is_new ? Clock::now() : Clock::time_point();
   apply_settings(request.settings);
-  const std::future<void> opening =
+  [[maybe_unused]] const std::future<void> opening =
       is_new ? open_meanwhile(state_.runtime.channels, wanted_device(*request.settings, 0)) : std::future<void>();
   follow_grids(request.grids);
   follow_heap();

@@ -106,7 +106,7 @@ bool Leaf::pin_for(backends::Device& device) {
   const std::lock_guard lock(mutex);
   auto pinning = std::ranges::find(pinnings_, &device, &Pinning::device);
   if (pinning == pinnings_.end()) pinning = pinnings_.insert(pinning, {.device = &device});
-  if (pinning->transfers < 2 && ++pinning->transfers == 2) pinning->pin = device.pin(info_.address, bytes());
+  if (++pinning->transfers == 2) pinning->pin = device.pin(info_.address, bytes());
   return pinning->pin != nullptr;
 }
 
@@ -156,10 +156,10 @@ std::vector<LeafRef> reachable_leaves(Heap& heap, std::span<const ObjectRef> roo
     for (int32_t i = 0; i < elements; ++i) pending.push_back(heap.element_of(object, i));
     for (const auto* owner = &type; owner != nullptr && may_enter(*owner, collections); owner = owner->super) {
       for (const frontend::Field& field : heap.instance_fields(*owner)) {
-        if (is_primitive(field)) {
-          leaves.push_back(Leaf::of_field(heap, object, field));
-        } else {
+        if (!is_primitive(field)) {
           pending.push_back(heap.read_reference(object, field));
+        } else if (!field.is_final) {
+          leaves.push_back(Leaf::of_field(heap, object, field));
         }
       }
     }

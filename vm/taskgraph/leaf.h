@@ -47,7 +47,7 @@ class Leaf : public std::enable_shared_from_this<Leaf> {
 
   struct Pinning {
     backends::Device* device;
-    int transfers = 0;
+    int64_t transfers = 0;
     std::unique_ptr<backends::Pin> pin;
   };
 
@@ -80,6 +80,7 @@ bool is_atomic(const Leaf& leaf);
 /// Whether a walk enters the JDK's collections. It never enters the JDK's other objects, atomics aside.
 enum class Collections : uint8_t { Skip, Enter };
 
+/// Without final fields, whose copies never differ.
 std::vector<LeafRef> reachable_leaves(Heap& heap, std::span<const ObjectRef> roots, Collections collections);
 
 }  // namespace landspout::taskgraph

@@ -9,6 +9,7 @@ namespace {
 struct Declared {
   std::vector<LeafRef> leaves;
   std::unordered_map<const Leaf*, TransferRules> rules;
+  bool reloads_objects = false;          ///< Something that may hold records is uploaded at each execution.
   std::optional<TransferRules> for_all;  ///< From declarations without an object, which an offloaded call makes.
 };
 
@@ -29,6 +30,8 @@ void apply(const Declaration& declaration, TransferRules& rules) {
 Declared find_declared(Heap& heap, const Definition& definition) {
   Declared declared;
   for (const Declaration& declaration : definition.declarations) {
+    declared.reloads_objects |= declaration.kind == Declaration::Kind::ToDevice &&
+                                declaration.mode == Mode::EveryExecution && !heap.array_info(declaration.object);
     if (!declaration.object) {
       apply(declaration, declared.for_all ? *declared.for_all : declared.for_all.emplace());
       continue;
@@ -63,17 +66,19 @@ void Residency::rebuild(Heap& heap, const Definition& definition, std::span<Boun
         const TransferRules& rules = use(leaf, operand.is_static);
         if (operand.kind != Operand::Kind::Rows) continue;
         has_rows = true;
-        moves_rows |= rules.upload == Mode::EveryExecution || rules.is_downloaded;
+        const bool is_constant = leaf->field() && leaf->field()->is_final;
+        moves_rows |=
+            rules.upload == Mode::EveryExecution || rules.is_downloaded || (is_constant && declared.reloads_objects);
       }
     }
     task.watches_rows = moves_rows || !has_rows;
   }
   for (const LeafRef& leaf : declared.leaves) {
     const TransferRules& rules = declared.rules.at(leaf.get());
-    const bool is_constant = leaf->field() && leaf->field()->is_final;
+
     const bool is_mapped = earlier.find(*leaf) != nullptr && earlier.find(*leaf)->is_mapped;
     const bool is_kept = keeps_declared || rules.is_persisted || rules.producer || is_mapped;
-    if (is_kept && !is_constant && find(*leaf) == nullptr) use(leaf, false);
+    if (is_kept && find(*leaf) == nullptr) use(leaf, false);
   }
 }
 

@@ -3,6 +3,7 @@ package plans;
 import static plans.Checks.equal;
 import static plans.Checks.planOf;
 import static uk.ac.manchester.tornado.api.enums.DataTransferMode.EVERY_EXECUTION;
+import static uk.ac.manchester.tornado.api.enums.DataTransferMode.FIRST_EXECUTION;
 
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -99,6 +100,27 @@ public final class ObjectChecks {
         rows[0] = new int[] {1, 1, 1, 1};
         plan.execute();
         equal(new int[][] {{2, 2, 2, 2}, {0, 64}, {80, 96, 112}}, rows);
+    }
+
+    record Point(int x, int y) {}
+
+    static void project(Point[] points, int[] out) {
+        for (@Parallel int i = 0; i < points.length; i++) {
+            out[i] = points[i].x();
+        }
+    }
+
+    public static void replacedRecordsFollowTheTransferMode() {
+        for (int mode : new int[] {FIRST_EXECUTION, EVERY_EXECUTION}) {
+            Point[] points = {new Point(1, 2), new Point(3, 4)};
+            int[] out = new int[2];
+            TornadoExecutionPlan plan = planOf(new TaskGraph("g").transferToDevice(mode, (Object) points)
+                    .task("t", ObjectChecks::project, points, out).transferToHost(EVERY_EXECUTION, out));
+            plan.withWarmUpIterations(3);
+            points[1] = new Point(5, 6);
+            plan.execute();
+            equal(new int[] {1, mode == EVERY_EXECUTION ? 5 : 3}, out);
+        }
     }
 
     static void count(AtomicInteger counter, int times) {
