@@ -3,7 +3,6 @@
 #include <unordered_set>
 
 #include "ir/edit.h"
-#include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
@@ -21,8 +20,7 @@ class BreakRemover {
  public:
   explicit BreakRemover(Node* block) : block_(block), break_types_(types_of(block->results())) {}
 
-  bool run() {
-    const std::vector<Node*> breaks = collect_if(*block_, [&](const Node* node) { return node->target == block_; });
+  bool run(const std::vector<Node*>& breaks) {
     if (breaks.size() > kMaxBreaks) return false;
     for (const Node* exit : breaks) {
       for (const Node* owner = exit->owner(); owner != block_; owner = owner->owner()) {
@@ -95,6 +93,6 @@ class BreakRemover {
 
 }  // namespace
 
-bool remove_breaks(Node* block) { return BreakRemover(block).run(); }
+bool remove_breaks(Node* block, const std::vector<Node*>& breaks) { return BreakRemover(block).run(breaks); }
 
 }  // namespace landspout::ir

@@ -1,9 +1,9 @@
 #include <algorithm>
+#include <unordered_map>
 
 #include "ir/edit.h"
 #include "ir/passes/remove_breaks.h"
 #include "ir/passes/simplify.h"
-#include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
@@ -20,9 +20,11 @@ bool end_after(Node* node) {
   return true;
 }
 
-/// Replaces results that are one outside value on every way out.
-bool forward_results(Node* node) {
-  const std::vector<Node*> exits = exits_of(*node);
+/// Replaces results that are one outside value on every way out. `exits` starts as the Breaks to the node.
+bool forward_results(Node* node, std::vector<Node*> exits) {
+  for (const Region* region : node->regions()) {
+    if (node->op != Op::Loop && yields(*region)) exits.push_back(region->last());
+  }
   if (exits.empty()) return end_after(node);
   bool changed = false;
   for (Value* result : node->results()) {
@@ -104,18 +106,18 @@ bool simplify_if(Node* node) {
   }
   if (yields(node->region(0)) != yields(node->region(1)))
     return flatten(node, node->region(yields(node->region(0)) ? 0 : 1));
-  return turn_into_selects(node) || forward_results(node);
+  return turn_into_selects(node) || forward_results(node, {});
 }
 
-bool simplify_node(Node* node) {
+bool simplify_node(Node* node, const std::vector<Node*>& breaks) {
   switch (node->op) {
     case Op::If: return simplify_if(node);
     case Op::Block:
-      if (!remove_breaks(node)) return forward_results(node);
+      if (!remove_breaks(node, breaks)) return forward_results(node, breaks);
       inline_region(node->region());
       return true;
     case Op::Loop:
-      if (yields(node->region())) return forward_invariant_arguments(node) || forward_results(node);
+      if (yields(node->region())) return forward_invariant_arguments(node) || forward_results(node, breaks);
       forward_invariant_arguments(node);
       while (!node->operands().empty()) remove_loop_argument(node, 0);
       node->op = Op::Block;
@@ -136,18 +138,28 @@ bool simplify_node(Node* node) {
   }
 }
 
-bool simplify_region(Region& region) {
+/// The Breaks seen so far, by target. Searching each Block for its own would cost the square of their depth.
+using Breaks = std::unordered_map<const Node*, std::vector<Node*>>;
+
+bool simplify_region(Region& region, Breaks& breaks) {
   bool changed = false;
   for (Node* node : region.nodes()) {
     if (node->parent() == nullptr) continue;
-    for (Region* inner : node->regions()) changed |= simplify_region(*inner);
-    changed |= simplify_node(node);
+    for (Region* inner : node->regions()) changed |= simplify_region(*inner, breaks);
+    if (node->op == Op::Break) breaks[node->target].push_back(node);
+    std::vector<Node*> own;
+    if (auto found = breaks.extract(node)) own = std::move(found.mapped());
+    std::erase_if(own, [](const Node* exit) { return exit->parent() == nullptr; });
+    changed |= simplify_node(node, own);
   }
   return changed;
 }
 
 }  // namespace
 
-bool simplify_control(Function& function) { return simplify_region(function.body()); }
+bool simplify_control(Function& function) {
+  Breaks breaks;
+  return simplify_region(function.body(), breaks);
+}
 
 }  // namespace landspout::ir
