@@ -13,37 +13,11 @@ constexpr size_t kMaxCompared = 256;
 
 std::string quoted_name(const Value* buffer) { return buffer->name.empty() ? "an array" : "'" + buffer->name + "'"; }
 
-bool is_at(const Node* access, const Node* other) {
-  return access->operand(0) == other->operand(0) && access->operand(1) == other->operand(1);
-}
-
-/// Whether nothing between the two, which are in one region, touches their buffer or leaves.
-bool are_adjacent(const Node* load, const Node* store) {
-  for (const Node* node = load->next(); node != store; node = node->next()) {
-    if (is_pure(node->op)) continue;
-    const Effects effects = effects_of(*node);
-    if (effects.may_write(load->operand(0)) || escapes(*node)) return false;
-  }
-  return true;
-}
-
-std::optional<Update> match_update(Node* store) {
-  Node* operation = store->operand(2)->node;
-  if (operation == nullptr || (!is_combiner(operation->op) && operation->op != Op::Sub)) return std::nullopt;
-  for (int side = 0; side < (operation->op == Op::Sub ? 1 : 2); ++side) {
-    Node* load = operation->operand(side)->defined_by(Op::Load);
-    if (load != nullptr && load->parent() == store->parent() && is_at(load, store) && are_adjacent(load, store)) {
-      return Update{load, operation, store, operation->operand(1 - side)};
-    }
-  }
-  return std::nullopt;
-}
-
 /// Whether the stored value is computed from what was at the same place.
 bool rereads(const Value* value, const Node* store, int depth) {
   const Node* node = value->node;
   if (node == nullptr || depth == 0) return false;
-  if (node->op == Op::Load) return is_at(node, store);
+  if (node->op == Op::Load) return is_same_place(node, store);
   return is_pure(node->op) && std::ranges::any_of(node->operands(), [&](const Value* operand) {
            return rereads(operand, store, depth - 1);
          });
@@ -86,8 +60,8 @@ class Finder {
     if (stride ? overlaps_inner_loop(store, *stride) : row == nullptr) return examine_scattered(store);
     for (const Node* other : accesses) {
       const Node* other_row = row != nullptr ? row_of(other) : nullptr;
-      const bool depends =
-          stride ? is_at_distance(store, other) : other_row != nullptr && is_at_distance(row, other_row);
+      const bool depends = stride ? is_at_distance(store, other) || reads_fixed_target(store, other)
+                                  : other_row != nullptr && is_at_distance(row, other_row);
       if (depends)
         return conflict(
             store, "an iteration uses an element of " + quoted_name(store->operand(0)) + " that another one writes");
@@ -96,45 +70,59 @@ class Finder {
 
   void examine_fixed(Node* store, std::span<Node* const> accesses) {
     const auto stores_the_same = [&](const Node* other) {
-      if (!is_at(other, store))
+      if (!is_same_place(other, store))
         return other->op == Op::Store || varies(other->operand(1)) || !rereads(store->operand(2), other, 8);
       return other->op == Op::Store && other->operand(2) == store->operand(2);
     };
     if (!varies(store->operand(2)) && std::ranges::all_of(accesses, stores_the_same)) return;
     const std::optional<Update> update = match_update(store);
-    const bool is_exact = update && (is_integer(update->operand->type) || store->operand(0)->buffer.reduce);
-    if (is_exact && is_atomic_width(store) && !is_observed(*update) && !is_read_elsewhere(store, accesses))
+    const bool is_exact = is_integer(store->operand(2)->type) || store->operand(0)->buffer.reduce;
+    if (update && is_exact && is_atomic_width(store) && !is_read_elsewhere(*update, accesses)) {
       return found_.updates.push_back(*update);
+    }
     conflict(store, "every iteration writes the same element of " + quoted_name(store->operand(0)));
   }
 
   void examine_scattered(Node* store) {
-    if (!rereads(store->operand(2), store, 4)) return;
-    if (!is_atomic_width(store)) {
+    const std::optional<Update> update = match_update(store);
+    if (!is_atomic_width(store) && (update || rereads(store->operand(2), store, 6))) {
       return conflict(store, "iterations may update the same element of " + quoted_name(store->operand(0)) +
                                  ", which is too narrow for atomics");
     }
-    if (const std::optional<Update> update = match_update(store)) found_.updates.push_back(*update);
+    if (update) found_.updates.push_back(*update);
   }
 
   static bool is_atomic_width(const Node* store) { return size_of(store->operand(0)->buffer.element) >= 4; }
 
-  static bool is_observed(const Update& update) {
-    return update.load->result()->uses.size() > 1 || update.operation->result()->uses.size() > 1;
-  }
-
-  /// Whether the place is also accessed other than by updates of the same kind.
-  static bool is_read_elsewhere(const Node* store, std::span<Node* const> accesses) {
+  /// Whether the place is also accessed other than by unobserved updates of the same kind.
+  static bool is_read_elsewhere(const Update& update, std::span<Node* const> accesses) {
     int unmatched = 0;
-    const auto kind = [](const Node* any) {
-      return any->operand(2)->node->op == Op::Sub ? Op::Add : any->operand(2)->node->op;
-    };
     for (Node* other : accesses) {
-      if (!is_at(other, store)) continue;
-      if (other->op == Op::Store && (!match_update(other) || kind(other) != kind(store))) return true;
+      if (!is_same_place(other, update.store)) continue;
       unmatched += other->op == Op::Store ? -1 : 1;
+      if (other->op != Op::Store) continue;
+      const std::optional<Update> also = match_update(other);
+      if (!also || also->combiner != update.combiner || also->is_observed) return true;
     }
     return unmatched != 0;
+  }
+
+  /// Whether `other` reads one place, which the arguments fix, that some iteration is sure to store to: `a[i] /= a[0]`.
+  bool reads_fixed_target(const Node* store, const Node* other) {
+    Value* place = other->operand(1);
+    const std::optional<Polynomial> stride = variance_.stride(store->operand(1), loop_.index());
+    const Polynomial offset = Polynomial::of(store->operand(1)).without(loop_.index());
+    if (other->op != Op::Load || is_inside(place) || store->owner() != loop_.node || loop_.index()->type != Type::I32 ||
+        stride != Polynomial(1) || offset.has_factor([&](const Value* factor) { return is_inside(factor); }) ||
+        !speculation_.peek(place, nullptr).is_point()) {
+      return false;
+    }
+    Builder builder(loop_.node);
+    Value* writer = builder.sub(place, offset.build(builder, Type::I32));
+    Value* on_step = builder.eq(builder.op(Op::URem, {builder.sub(writer, loop_.low()), loop_.step()}), builder.i32(0));
+    return speculation_.is_true(
+        builder.both(on_step, builder.both(builder.le(loop_.low(), writer), builder.lt(writer, loop_.high()))),
+        loop_.node);
   }
 
   /// `out[i + j]` within loops over `i` and `j` reaches one element from several `i`.

@@ -2,17 +2,9 @@
 #include <string>
 
 #include "ir/analysis/speculation.h"
-#include "ir/graph.h"
+#include "ir/analysis/update.h"
 
 namespace landspout::ir {
-
-/// `a[i] = a[i] op operand`, as a load, an operation and a store in one region.
-struct Update {
-  Node* load;
-  Node* operation;
-  Node* store;
-  Value* operand;
-};
 
 /// What can be seen of how a loop's iterations meet in memory. What cannot be seen is trusted not to happen.
 struct Dependences {

@@ -11,18 +11,18 @@ namespace {
 /// Follows the accumulator forwards to all its versions, then checks that each is made from versions alone.
 class Chain {
  public:
-  Chain(ForLoop loop, size_t carried, bool may_reassociate)
-      : loop_(loop), carried_(carried), may_reassociate_(may_reassociate) {}
+  Chain(const Value* start, Use end, bool may_reassociate)
+      : start_(start), end_(end), may_reassociate_(may_reassociate) {}
 
   std::optional<Op> find() {
-    add(loop_.carried(carried_));
+    add(start_);
     for (size_t next = 0; next < order_.size(); ++next) {
       if (!std::ranges::all_of(order_[next]->uses, [&](Use use) { return follow(use); })) return std::nullopt;
     }
     const bool is_closed =
-        has(loop_.body().last()->operand(carried_)) &&
+        has(end_.node->operand(end_.operand)) &&
         std::ranges::all_of(order_, [&](const Value* version) { return has_proper_sources(version); });
-    const bool is_exact = !is_float(loop_.carried(carried_)->type) || combiner_ == Op::Min || combiner_ == Op::Max;
+    const bool is_exact = !is_float(start_->type) || combiner_ == Op::Min || combiner_ == Op::Max;
     return is_closed && (is_exact || may_reassociate_) ? combiner_ : std::nullopt;
   }
 
@@ -42,6 +42,7 @@ class Chain {
 
   bool follow(Use use) {
     const Node* user = use.node;
+    if (user == end_.node && use.operand == end_.operand) return true;
     if (is_combiner(user->op)) return accumulate(user, user->op);
     switch (user->op) {
       case Op::Sub: return use.operand == 0 && accumulate(user, Op::Add);
@@ -50,14 +51,14 @@ class Chain {
       case Op::Convert:
         return is_float(user->operand(0)->type) && is_float(user->result()->type) && may_reassociate_ &&
                add(user->result());
-      case Op::Break: return add(user->target->result(use.operand));
+      case Op::Break: return !user->target->contains(end_.node) && add(user->target->result(use.operand));
       case Op::Loop: return add(user->region().argument(use.operand));
       case Op::For: return use.operand >= ForLoop::kFirstInitial && enter(user, use.operand - ForLoop::kFirstInitial);
       case Op::Yield: break;
       default: return false;
     }
     const Node* owner = user->owner();
-    if (owner == loop_.node) return use.operand == static_cast<int>(carried_);
+    if (owner->contains(end_.node)) return false;
     if (owner->op == Op::For) return enter(owner, use.operand);
     return add(owner->op == Op::Loop ? owner->region().argument(use.operand) : owner->result(use.operand));
   }
@@ -67,7 +68,7 @@ class Chain {
   }
 
   bool has_proper_sources(const Value* version) const {
-    if (version == loop_.carried(carried_)) return true;
+    if (version == start_) return true;
     if (const Region* body = version->region) {
       const bool is_for = body->owner()->op == Op::For;
       const int position = version->index - (is_for ? 1 : 0);
@@ -82,8 +83,8 @@ class Chain {
            (node.op == Op::Select ? 2 : 1);
   }
 
-  ForLoop loop_;
-  size_t carried_;
+  const Value* start_;
+  Use end_;
   bool may_reassociate_;
   std::optional<Op> combiner_;
   std::unordered_set<const Value*> versions_;
@@ -93,7 +94,11 @@ class Chain {
 }  // namespace
 
 std::optional<Op> find_combiner(ForLoop loop, size_t carried, bool may_reassociate) {
-  return Chain(loop, carried, may_reassociate).find();
+  return find_combiner(loop.carried(carried), {loop.body().last(), static_cast<int>(carried)}, may_reassociate);
+}
+
+std::optional<Op> find_combiner(const Value* start, Use end, bool may_reassociate) {
+  return Chain(start, end, may_reassociate).find();
 }
 
 }  // namespace landspout::ir

@@ -10,4 +10,7 @@ namespace landspout::ir {
 /// Sums and products of floats count only with `may_reassociate`.
 std::optional<Op> find_combiner(ForLoop loop, size_t carried, bool may_reassociate);
 
+/// The same for any value, on its way to one use.
+std::optional<Op> find_combiner(const Value* start, Use end, bool may_reassociate);
+
 }  // namespace landspout::ir

@@ -65,25 +65,23 @@ void use_flag(ForLoop loop, size_t carried) {
   loop.node->set_operand(ForLoop::kFirstInitial + carried, builder.i32(0));
 }
 
-bool comes_before(const Value* value, const Node* node) {
-  const Node* definition = value->node;
-  if (definition == nullptr || definition->parent() != node->parent()) return true;
-  while (definition != nullptr && definition != node) definition = definition->next();
-  return definition == node && value->node != node;
-}
-
-/// Returns false if code between the load and the store needs the old value before the operand is known.
-bool make_atomic(const Update& update) {
-  const bool is_observed = update.load->result()->uses.size() > 1 || update.operation->result()->uses.size() > 1;
-  if (is_observed && !comes_before(update.operand, update.load)) return false;
-  Builder builder(is_observed ? update.load : update.store);
-  const bool subtracts = update.operation->op == Op::Sub;
-  Value* operand = subtracts ? builder.op(Op::Neg, {update.operand}) : update.operand;
-  Value* old = builder.atomic(subtracts ? Op::Add : update.operation->op, update.store->operand(0),
-                              update.store->operand(1), operand);
-  if (is_observed) update.load->replace_with({old});
-  update.store->erase();
-  return true;
+void make_atomic(const Update& update) {
+  Node* store = update.store;
+  Value* operand = store->operand(2);
+  Builder builder(store);
+  if (!update.is_observed) {
+    // Starting from the identity gives just what is to be added, and a test against it lets all but NaN through.
+    update.load->replace_with({builder.constant(operand->type, identity_of(update.combiner, operand->type))});
+    operand = store->operand(2);
+  } else {
+    builder.move_before(update.load);
+    const Node* operation = operand->node;
+    operand = operation->operand(operation->operand(0) == update.load->result() ? 1 : 0);
+    if (operation->op == Op::Sub) operand = builder.op(Op::Neg, {operand});
+  }
+  Value* old = builder.atomic(update.combiner, store->operand(0), store->operand(1), operand);
+  if (update.is_observed) update.load->replace_with({old});
+  store->erase();
 }
 
 class Decision {
@@ -106,8 +104,8 @@ class Decision {
     const Dependences dependences = find_dependences({loop_}, context_.speculation);
     if (dependences.conflict != nullptr) return in_order(dependences.conflict, dependences.reason);
     for (const Update& update : dependences.updates) {
-      if (make_atomic(update))
-        context_.applied(update.operation, "the update is atomic, since iterations may share its element");
+      context_.applied(update.store, "the update is atomic, since iterations may share its element");
+      make_atomic(update);
     }
     context_.applied(loop_, combiners.empty() ? "the loop is parallel" : "the loop is a parallel reduction");
     loop_->attributes.loop = LoopKind::Parallel;

@@ -9,6 +9,8 @@ namespace {
 
 /// Each Break nests the rest one level deeper.
 constexpr size_t kMaxBreaks = 64;
+/// Each Block that goes may add results to the Ifs in it, which in a long switch would add up.
+constexpr size_t kMaxResults = 256;
 
 std::vector<Type> types_of(const Values& values) {
   std::vector<Type> types;
@@ -24,7 +26,7 @@ class BreakRemover {
     if (breaks.size() > kMaxBreaks) return false;
     for (const Node* exit : breaks) {
       for (const Node* owner = exit->owner(); owner != block_; owner = owner->owner()) {
-        if (owner->op != Op::If) return false;
+        if (owner->op != Op::If || owner->results().size() > kMaxResults) return false;
         holders_.insert(owner);
       }
     }

@@ -144,7 +144,7 @@ final class Shapes {
     }
 
     private String accumulate(String target, Type kind, Scope scope) {
-        String format = kind.isInteger() ? choose.oneOf("@ + %s", "@ + %s", "@ - %s", "@ * (%s | 1)", "@ ^ %s", "@ & %s", "%s | @", "Math.max(@, %s)", "Math.min(%s, @)")
+        String format = kind.isInteger() ? choose.oneOf("@ + %s", "@ + %s + i + 1", "@ - %s", "@ * (%s | 1)", "@ ^ %s", "@ & %s", "%s | @", "Math.max(@, %s)", "Math.min(%s, @)")
                 : choose.oneOf("Math.max(@, %s)", "Math.min(@, %s)", "@ + %s");
         return format.replace("@", target).formatted(expressions.of(kind, scope, 2));
     }
