@@ -41,7 +41,7 @@ void finish(Context& context) {
     bounds = separate_grid_bounds(context);
   }
   if (body.last() == nullptr || !is_terminator(body.last()->op)) ir::Builder(body).node(ir::Op::Return);
-  hoist_allocations(body);
+  hoist_allocations(context, body);
   context.paths.finish();
   for (const ir::Value* bound : bounds) sketch.grid_bounds.push_back(bound->index);
   ir::verify(sketch.module);

@@ -15,7 +15,8 @@ void Walker::drop_dead_locals(int block) {
 int Walker::jump(int block) {
   if (!is_live_) return kNoBlock;
   drop_dead_locals(block);
-  for (size_t i = labels_.size(); i-- > 0 && labels_[i].depth >= state.frames.size();) {
+  for (size_t i = labels_.size(); i-- > 0;) {
+    if (labels_[i].depth < state.frames.size()) break;
     if (labels_[i].depth == state.frames.size() && labels_[i].block == block) {
       arrive(i);
       return kNoBlock;

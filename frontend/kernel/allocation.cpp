@@ -5,7 +5,6 @@
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/strings.h"
-#include "ir/walk.h"
 
 namespace landspout::frontend {
 namespace {
@@ -147,11 +146,16 @@ void allocate(Context& context, const Step& step) {
   walker.replace(lengths.size(), new_array(context, context.find(name), lengths));
 }
 
-void hoist_allocations(const ir::Region& body) {
-  for (ir::Node* alloc : ir::collect(body, ir::Op::Alloc)) {
-    ir::Value* buffer = alloc->result();
-    for (size_t i = 0; i < buffer->uses.size(); ++i) {
-      while (ancestor_in(alloc->parent(), buffer->uses[i].node) == nullptr) hoist(buffer, *alloc->owner(), *alloc);
+void hoist_allocations(const Context& context, const ir::Region& body) {
+  for (const Referent& array : context.referents) {
+    if (array.buffer == nullptr || ancestor_in(&body, array.buffer->node) == nullptr) continue;
+    for (ir::Value* value : {array.buffer, array.length, array.stride}) {
+      if (value == nullptr || value->is_constant() || value->scope() == nullptr) continue;
+      if (ancestor_in(&body, value->scope()->owner()) == nullptr) continue;
+      for (const ir::Use& use : value->uses) {
+        if (ancestor_in(&body, use.node) == nullptr) continue;
+        while (ancestor_in(value->scope(), use.node) == nullptr) hoist(value, *value->scope()->owner(), *array.buffer->node);
+      }
     }
   }
 }

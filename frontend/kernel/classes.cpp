@@ -49,9 +49,8 @@ ir::Element element_of(std::string_view descriptor) {
 }
 
 const Class& Classes::find(const Class& referrer, std::string_view name) {
-  if (name == referrer.name) return referrer;
   const Class*& found = classes_[{&referrer, std::string(name)}];
-  if (found == nullptr) found = &host_.find_class(referrer, name);
+  if (found == nullptr) found = name == referrer.name ? &referrer : &host_.find_class(referrer, name);
   return *found;
 }
 

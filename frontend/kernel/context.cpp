@@ -55,7 +55,8 @@ Slot Context::new_object(const Class& type, int tag) {
 void Context::refuse(std::string tag, const std::string& message, std::string fix) const {
   const Method* called = nullptr;
   const std::vector<Frame>& frames = walker.state.frames;
-  for (size_t i = frames.size(); i-- > 0 && frames[i].is_hidden && is_library(*frames[i].method.owner);) {
+  for (size_t i = frames.size(); i-- > 0;) {
+    if (!frames[i].is_hidden || !is_library(*frames[i].method.owner)) break;
     called = &frames[i].method;
   }
   if (called == nullptr) walker.refuse(std::move(tag), message, std::move(fix));

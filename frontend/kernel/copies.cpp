@@ -19,7 +19,7 @@ Slot choose(Context& context, ir::Value* selector, const std::vector<Slot>& slot
   ir::Builder& builder = context.builder;
   if (std::ranges::all_of(slots, [&](const Slot& slot) { return is_same_slot(slot, slots.front()); }))
     return slots.front();
-  const Slot all = Slot::choice(selector, slots);
+  Slot all = Slot::choice(selector, slots);
   if (slots.front().is(Kind::Value))
     return Slot::of(context.walker.select(all, [](const Slot& slot) { return slot.value; }));
   if (std::ranges::count(slots, Kind::Choice, &Slot::kind) == 0) return all;

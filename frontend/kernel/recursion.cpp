@@ -135,10 +135,10 @@ void pass_captures(std::vector<Linked>& called) {
   }
 }
 
-void move_into(ir::Module& module, const Linked& linked) {
+void move_into_module(Context& context, const Linked& linked) {
   const ir::Region& body = linked.routine->body->region();
-  hoist_allocations(body);
-  ir::Function& function = module.add(linked.routine->name);
+  hoist_allocations(context, body);
+  ir::Function& function = context.sketch.module.add(linked.routine->name);
   function.result_types = linked.routine->result_types;
   ir::Cloner cloner;
   cloner.clone_arguments(body, function.body());
@@ -178,7 +178,7 @@ bool call_if_recursive(Context& context, const Method& method) {
 void finish_routines(Context& context) {
   std::vector<Linked> called = find_called(context);
   pass_captures(called);
-  for (const Linked& linked : called) move_into(context.sketch.module, linked);
+  for (const Linked& linked : called) move_into_module(context, linked);
   for (const Routine& routine : context.routines) routine.body->erase();
 }
 

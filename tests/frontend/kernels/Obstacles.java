@@ -22,6 +22,7 @@ final class Obstacles {
         refused("deep inside the JDK", x -> Integer.toString(x).hashCode(), "Integer.toString cannot run in a kernel");
         refused("lock", Obstacles::locked, "[synchronized]");
         refused("recursion over objects", x -> chain(x).value, "[recursion] Obstacles.chain");
+        refused("array between recursions", x -> outer(x & 3), "[recursion]");
         refused("exponential inlining", x -> fan(x, a -> fan(a, b -> fan(b, c -> fan(c, d -> fan(d, e -> fan(e, f -> fan(f, g -> g * g))))))), "[too-large]");
     }
 
@@ -63,6 +64,15 @@ final class Obstacles {
         Cell head = new Cell(x);
         head.next = x > 0 ? chain(x - 1) : null;
         return head;
+    }
+
+    private static int outer(int x) {
+        int[] scratch = new int[100];
+        return x == 0 ? 0 : inner(scratch, x) + outer(x - 1);
+    }
+
+    private static int inner(int[] scratch, int x) {
+        return x == 0 ? scratch[0] : inner(scratch, x - 1) + scratch[x]++;
     }
 
     private static int fan(int x, IntUnaryOperator f) {

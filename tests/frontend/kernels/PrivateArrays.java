@@ -14,6 +14,12 @@ final class PrivateArrays {
         same("insertion sort", PrivateArrays::insertionSort);
         same("length known at run time", x -> digest(squares(x, 1 + (x & 31))));
         same("array from either branch", x -> digest(x > 0 ? squares(x, 70) : squares(x, 9)));
+        same("length from either branch", x -> (x > 0 ? new int[(x & 7) + 1] : new int[(x & 3) + 70]).length);
+        same("box from either branch", x -> {
+            int[][][] box = x > 0 ? new int[2][(x & 1) + 2][(x & 3) + 1] : new int[3][2][2];
+            box[1][1][0] = x;
+            return digest(box[x & 1][1]);
+        });
         same("array replaced in a loop", PrivateArrays::replacedInLoop);
         same("matrix", PrivateArrays::matrix);
         same("narrow elements", PrivateArrays::narrowElements);
