@@ -2,6 +2,7 @@
 // The guess starts from the locals that the loop assigns and the fields that it changed last time, so that most loops
 // are built once, however deep they nest. A loop that keeps making new references is unrolled, if it ends by itself.
 #include "frontend/bytecode/walker.h"
+#include "ir/error.h"
 
 namespace landspout::frontend {
 namespace {
@@ -80,15 +81,21 @@ void Walker::walk_iteration(int header) {
 void Walker::unroll_loop(int header) {
   const LoopPlan& plan = *block_at(header).loop;
   const ir::PositionRef position = builder.position;
+  const auto refuse_loop = [&] {
+    builder.position = position;
+    refuse("growing-data", "each iteration of this loop keeps a new object, string or array, and a kernel has no heap",
+           "make the objects and arrays once, before the loop, and keep indexes in place of links");
+  };
   open_label(plan.exit);
   for (int iteration = 0; is_live_; ++iteration) {
-    if (plan.is_parallel || iteration > kMaxUnrolledIterations) {
-      builder.position = position;
-      refuse("growing-data",
-             "each iteration of this loop keeps a new object, string or array, and a kernel has no heap",
-             "make the arrays once, before the loop, and keep indexes in place of links");
+    if (plan.is_parallel || iteration > kMaxUnrolledIterations) refuse_loop();
+    try {
+      walk_iteration(header);
+    } catch (const ir::Unsupported&) {
+      // The code is too large only because this loop is being unrolled.
+      if (is_exhausted()) refuse_loop();
+      throw;
     }
-    walk_iteration(header);
   }
   close_label();
 }
