@@ -13,7 +13,7 @@ struct Allowance {
   size_t depth;
   int values;  // In the whole function.
 };
-constexpr Allowance kForced{.bytecodes = 2000, .depth = 80, .values = 20'000};
+constexpr Allowance kForced{.bytecodes = 2000, .depth = 80, .values = 12'000};
 constexpr Allowance kRare{.bytecodes = 12, .depth = 40, .values = 6000};
 constexpr Allowance kUsual{.bytecodes = 40, .depth = 24, .values = 3000};
 constexpr Allowance kFrequent{.bytecodes = 330, .depth = 16, .values = 1200};

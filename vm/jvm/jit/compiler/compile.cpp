@@ -24,6 +24,10 @@ constexpr int kMaxTranslations = 6;
 /// A side exit builds the interpreter's frames without asking for room; see kStackReserve.
 constexpr int kMaxFrameSlots = 1000;
 
+/// Several of LLVM's passes take quadratic time, and the process cannot end while they run.
+constexpr size_t kMaxBytecodes = 8000;
+constexpr size_t kMaxExitsForLoopPasses = 200;
+
 // The IR arrives inlined and without its redundant loads and checks. What is left for LLVM is mostly in loops.
 constexpr std::string_view kPlainPasses = "early-cse,simplifycfg,instcombine<no-verify-fixpoint>";
 constexpr std::string_view kLoopPasses = ",loop-mssa(loop-rotate,licm),loop(indvars),early-cse<memssa>";
@@ -55,11 +59,13 @@ ir::Module translate(Context& context) {
   return try_translating(context).value();
 }
 
-std::string passes_for(const ir::Function& function) {
+std::string passes_for(const ir::Function& function, size_t exit_count) {
   const bool counts = ir::contains(function.body(), Op::For);
   std::string passes(kPlainPasses);
-  if (counts || ir::contains(function.body(), Op::Loop)) passes += kLoopPasses;
-  if (counts) passes += kCountedLoopPasses;
+  if (exit_count <= kMaxExitsForLoopPasses && (counts || ir::contains(function.body(), Op::Loop))) {
+    passes += kLoopPasses;
+    if (counts) passes += kCountedLoopPasses;
+  }
   return "function(" + passes + ")";
 }
 
@@ -76,13 +82,14 @@ backends::Compilation& empty_compilation() {
 Entry compile(const Runtime& runtime, Code& code) {
   const classfile::Code& bytecode = *code.method->code();
   if (bytecode.max_locals + bytecode.max_stack > kMaxFrameSlots) throw std::length_error("it has too many locals");
+  if (bytecode.bytecode.size() > kMaxBytecodes) throw std::length_error("it is too long");
   Context context{.runtime = runtime, .code = code};
   const ir::Module optimized = ir::optimize_for_host(translate(context));
 
   backends::Compilation& compilation = empty_compilation();
   HostTarget target(runtime, code, context.layouts);
   llvm::Function* function = backends::Lowering(optimized.entry(), compilation.module(), target).run();
-  compilation.optimize(passes_for(optimized.entry()));
+  compilation.optimize(passes_for(optimized.entry(), code.exits.size()));
   keep_bases_alive(*function);
   if (ir::is_dumping()) std::fputs(compilation.listing().c_str(), stderr);
   const std::string object = compilation.emit(backends::Compilation::Output::Object);

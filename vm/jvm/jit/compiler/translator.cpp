@@ -13,7 +13,7 @@ constexpr uint32_t kFirstCautiousVersion = 2;
 /// The walker's first frame has no method.
 constexpr size_t kRootDepth = 2;
 
-constexpr frontend::Limits kLimits{.stack_bytes = size_t{8} << 20, .work = 2'000'000, .values = 40'000};
+constexpr frontend::Limits kLimits{.stack_bytes = size_t{8} << 20, .work = 2'000'000, .values = 25'000};
 
 Guess guess_from(uint64_t place, uint64_t detail) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
