@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <random>
 
 #include "ir/evaluator.h"
 #include "ir/text.h"
@@ -29,11 +28,11 @@ double ulps_from(long double exact, double value) {
 }
 
 TEST(DoubleAngles, AreWithinTwoUlpsAlsoNextToTheirZeros) {
-  std::mt19937_64 random(1);
   std::vector<double> angles;
   for (int i = 0; i < 20000; ++i) {
-    angles.push_back(std::ldexp(std::uniform_real_distribution(-1.0, 1.0)(random), i % 48 - 12));
-    angles.push_back(static_cast<double>((random() >> (34 + i % 28)) * std::numbers::pi_v<long double> / 2));
+    const uint64_t scattered = i * 0x9E3779B97F4A7C15;
+    angles.push_back(std::ldexp(static_cast<double>(static_cast<int64_t>(scattered)), i % 48 - 75));
+    angles.push_back(static_cast<double>((scattered >> (34 + i % 28)) * std::numbers::pi_v<long double> / 2));
   }
   const std::vector<double> sines = on_a_gpu("sin", angles);
   const std::vector<double> cosines = on_a_gpu("cos", angles);
