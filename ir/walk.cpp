@@ -35,6 +35,21 @@ void add_own_effects(const Node& node, Effects& effects) {
   }
 }
 
+/// `targets` gathers the nodes that a Break may leave without escaping. Nothing leaves a Grid.
+bool leaves(const Node& node, std::unordered_set<const Node*>& targets) {
+  if (node.op == Op::Grid) return false;
+  if (node.op == Op::Block || node.op == Op::Loop) targets.insert(&node);
+  for (const Region* region : node.regions()) {
+    const Node* end = region->last();
+    if (end != nullptr && (end->op == Op::Return || (end->op == Op::Break && !targets.contains(end->target))))
+      return true;
+    for (const Node* inner = region->first(); inner != nullptr; inner = inner->next()) {
+      if (!inner->regions().empty() && leaves(*inner, targets)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 std::vector<Node*> exits_of(const Node& node) {
@@ -48,12 +63,8 @@ std::vector<Node*> exits_of(const Node& node) {
 }
 
 bool escapes(const Node& node) {
-  bool found = false;
-  walk(node, [&](const Node* inner) {
-    if (inner->op == Op::Break) found |= !node.contains(inner->target);
-    if (inner->op == Op::Return) found |= !node.contains(enclosing(inner, Op::Grid));
-  });
-  return found;
+  std::unordered_set<const Node*> targets;
+  return leaves(node, targets);
 }
 
 Values captures_of(const Node& node) {

@@ -8,3 +8,11 @@ landspout_publish_headers(landspout)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(landspout PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,pack-relative-relocs,-z,nodelete)
 set_property(TARGET landspout APPEND PROPERTY LINK_DEPENDS ${exports})
+
+# Programs written for TornadoVM load these to learn whether library tasks exist. Here the engine makes the calls.
+file(CONFIGURE OUTPUT nothing.c CONTENT "")
+foreach(name cublas cufft cusparse)
+  add_library(tornado-${name} MODULE ${CMAKE_CURRENT_BINARY_DIR}/nothing.c)
+  add_dependencies(landspout tornado-${name})
+  install(TARGETS tornado-${name} LIBRARY DESTINATION lib)
+endforeach()
