@@ -1,6 +1,6 @@
 # LANDSPOUT_DEVICE_ENVIRONMENT gives a test an OpenCL and a Level Zero device on a machine without a GPU: PoCL 7, and
 # on top of it tests/levelzero_driver under the validation layer. Without PoCL 7 it leaves the machine's own devices.
-find_file(LANDSPOUT_POCL_ICD pocl.icd HINTS $ENV{LANDSPOUT_TEST_POCL}/etc/OpenCL/vendors NO_DEFAULT_PATH)
+find_file(LANDSPOUT_POCL_ICD pocl.icd HINTS ${PROJECT_SOURCE_DIR}/.deps/pocl/etc/OpenCL/vendors NO_DEFAULT_PATH)
 set(LANDSPOUT_DEVICE_ENVIRONMENT POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/pocl-cache)
 if(LANDSPOUT_POCL_ICD)
   list(APPEND LANDSPOUT_DEVICE_ENVIRONMENT

@@ -6,8 +6,8 @@ target_include_directories(backend_tests PRIVATE ${PROJECT_BINARY_DIR}/layers/ir
 set_tests_properties(backend_tests PROPERTIES ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}")
 
 # Without these two the tests that need them skip.
-find_program(LANDSPOUT_PTXAS ptxas HINTS $ENV{LANDSPOUT_TEST_CUDA}/bin /usr/local/cuda/bin)
-find_path(LANDSPOUT_CUDA_HEADERS cuda.h HINTS $ENV{LANDSPOUT_TEST_CUDA} /usr/local/cuda
+find_program(LANDSPOUT_PTXAS ptxas HINTS ${PROJECT_SOURCE_DIR}/.deps/cuda/bin /usr/local/cuda/bin)
+find_path(LANDSPOUT_CUDA_HEADERS cuda.h HINTS ${PROJECT_SOURCE_DIR}/.deps/cuda /usr/local/cuda
   PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
 set_source_files_properties(ptx_test.cpp PROPERTIES COMPILE_DEFINITIONS PTXAS="${LANDSPOUT_PTXAS}")
 if(LANDSPOUT_CUDA_HEADERS)

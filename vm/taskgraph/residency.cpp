@@ -31,7 +31,8 @@ Declared find_declared(Heap& heap, const Definition& definition) {
   Declared declared;
   for (const Declaration& declaration : definition.declarations) {
     declared.reloads_objects |= declaration.kind == Declaration::Kind::ToDevice &&
-                                declaration.mode == Mode::EveryExecution && !heap.array_info(declaration.object);
+                                declaration.mode == Mode::EveryExecution &&
+                                (!declaration.object || !heap.array_info(declaration.object));
     if (!declaration.object) {
       apply(declaration, declared.for_all ? *declared.for_all : declared.for_all.emplace());
       continue;
@@ -75,7 +76,6 @@ void Residency::rebuild(Heap& heap, const Definition& definition, std::span<Boun
   }
   for (const LeafRef& leaf : declared.leaves) {
     const TransferRules& rules = declared.rules.at(leaf.get());
-
     const bool is_mapped = earlier.find(*leaf) != nullptr && earlier.find(*leaf)->is_mapped;
     const bool is_kept = keeps_declared || rules.is_persisted || rules.producer || is_mapped;
     if (is_kept && find(*leaf) == nullptr) use(leaf, false);
