@@ -36,6 +36,7 @@
 #include "ir/passes/mapping/place_serial_code.h"
 #include "ir/passes/mapping/privatize_atomics.h"
 #include "ir/passes/mapping/size_buffers.h"
+#include "ir/passes/mapping/split_at_gathers.h"
 #include "ir/passes/mapping/stage_rows.h"
 #include "ir/passes/mapping/tile_folds.h"
 #include "ir/passes/mapping/tile_transposes.h"
@@ -72,6 +73,7 @@ constexpr Step kPipeline[] = {
     {"simplify", [](Function&, PassContext&) { return true; }},
     {"remove-recursion", remove_recursion},
     {"pin-groups", pin_groups},
+    {"split-at-gathers", split_at_gathers},
     {"choose-tensor-cores", choose_tensor_cores},
     {"grids-to-loops", grids_to_loops, Need::Optional},
     {"hoist-invariants", hoist_invariants},
