@@ -49,15 +49,24 @@ final class Catalogue {
             new Entry("montecarlo", 2_000_003, 50_000_017, Analytics::monteCarlo),
             new Entry("heat3d", 131, 401, Analytics::heat));
 
+    /** Written after the compiler, which must not be tuned on them. */
+    private static final List<Entry> UNSEEN = List.of(
+            new Entry("covariance", 301, 2203, Assorted::covariance),
+            new Entry("particles", 700_001, 12_000_017, Assorted::particles),
+            new Entry("routes", 419, 2819, Assorted::routes),
+            new Entry("mortgage", 50_021, 5_000_011, Assorted::mortgage),
+            new Entry("maxpool", 277, 1109, Assorted::maxPool),
+            new Entry("argmax", 100_003, 2_000_003, Assorted::argMax));
+
     private Catalogue() {}
 
-    /** {@code words} are "small" or "large", then any of "classic", "everyday", NAME and NAME=SIZE. None means all. */
+    /** {@code words} are "small" or "large", then any of a group, NAME and NAME=SIZE. None means all kernels. */
     static List<Choice> choose(List<String> words) {
         if (words.isEmpty() || !List.of("small", "large").contains(words.get(0))) {
             throw new IllegalArgumentException("say small (for a CPU) or large (for a GPU)");
         }
         boolean large = words.get(0).equals("large");
-        List<String> picks = words.size() == 1 ? List.of("classic", "everyday") : words.subList(1, words.size());
+        List<String> picks = words.size() == 1 ? List.of("classic", "everyday", "unseen") : words.subList(1, words.size());
         return picks.stream().flatMap(pick -> {
             String[] parts = pick.split("=", 2);
             return named(parts[0]).stream().map(entry -> new Choice(entry,
@@ -69,7 +78,8 @@ final class Catalogue {
         return switch (name) {
             case "classic" -> CLASSIC;
             case "everyday" -> EVERYDAY;
-            default -> List.of(Stream.concat(CLASSIC.stream(), EVERYDAY.stream()).filter(entry -> entry.name.equals(name))
+            case "unseen" -> UNSEEN;
+            default -> List.of(Stream.of(CLASSIC, EVERYDAY, UNSEEN).flatMap(List::stream).filter(entry -> entry.name.equals(name))
                     .findFirst().orElseThrow(() -> new IllegalArgumentException("there is no workload " + name)));
         };
     }
