@@ -180,10 +180,12 @@ Value* emit_alloc(Lowering& lowering, const ir::Node& alloc) {
                                                   lowering.type_of(alloc.result()));
   }
   llvm::Type* array = llvm::ArrayType::get(cell, count);
-  auto* storage =
-      new llvm::GlobalVariable(lowering.module(), array, false, llvm::GlobalValue::InternalLinkage,
-                               llvm::UndefValue::get(array), "local_" + std::to_string(lowering.module().global_size()),
-                               nullptr, llvm::GlobalValue::NotThreadLocal, lowering.target().address_space(info.space));
+  // Named as clang would: PoCL gives each group its own copy only of variables that start with the kernel's name.
+  const std::string name = lowering.builder().GetInsertBlock()->getParent()->getName().str() + ".local_" +
+                           std::to_string(lowering.module().global_size());
+  auto* storage = new llvm::GlobalVariable(
+      lowering.module(), array, false, llvm::GlobalValue::InternalLinkage, llvm::UndefValue::get(array), name, nullptr,
+      llvm::GlobalValue::NotThreadLocal, lowering.target().address_space(info.space));
   storage->setAlignment(llvm::Align(alignment));
   return storage;
 }
