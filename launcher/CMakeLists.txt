@@ -15,6 +15,6 @@ add_custom_command(TARGET tornado POST_BUILD COMMAND tornado --generate-argfile 
 configure_file(tornado.properties ${PROJECT_BINARY_DIR}/etc/tornado.properties COPYONLY)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/etc/tornado.backend CONTENT "tornado.backends=cuda-backend,opencl-backend\n")
 foreach(list common cuda ptx opencl spirv)
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/etc/exportLists/${list}-exports CONTENT "# Landspout needs no exports.\n")
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/etc/exportLists/${list}-exports CONTENT "--enable-native-access=tornado.api\n")
 endforeach()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/java/graalJars)

@@ -10,6 +10,7 @@
 #include "ir/passes/count_loops.h"
 #include "ir/passes/cpu/block_folds.h"
 #include "ir/passes/cpu/block_transposes.h"
+#include "ir/passes/cpu/lockstep.h"
 #include "ir/passes/cpu/loop_over_items.h"
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/private_tables.h"
@@ -98,6 +99,7 @@ constexpr Step kPipeline[] = {
     {"relax-floats", relax_floats},
 
     // From Parallel loops to Grids, shaped for the device.
+    {"keep-in-step", keep_in_step},
     {"merge-items", merge_items, Need::Optional},
     {"discover-parallelism", discover_parallelism, Need::Optional},
     {"form-nests", form_nests},

@@ -54,4 +54,12 @@ void separate(const Region& region, const Variance& variance) {
 
 void add_lockstep_barriers(Grid grid) { separate(grid.body(), Variance(*grid.node, grid.local_ids())); }
 
+bool keep_in_step(Function& function, PassContext& context) {
+  if (!context.device.has_work_groups || context.device.has_shuffle) return false;
+  std::vector<Node*> grids = collect(function.body(), Op::Grid);
+  std::erase_if(grids, [](const Node* grid) { return !contains(*grid, Op::Barrier) || contains(*grid, Op::Return); });
+  for (Node* grid : grids) add_lockstep_barriers({grid});
+  return !grids.empty();
+}
+
 }  // namespace landspout::ir

@@ -1,5 +1,6 @@
 #pragma once
 #include "ir/passes/mapping/rewrite.h"
+#include "ir/passes/pass.h"
 
 namespace landspout::ir {
 
@@ -8,5 +9,8 @@ namespace landspout::ir {
 /// Where all work-items go the same way, one goes between a statement that reads a Local array and one that writes it
 /// at another index, in either order. A kernel without races computes what it did before.
 void add_lockstep_barriers(Grid grid);
+
+/// Does so for the user's Grids on a device that has work-groups but no warps, such as OpenCL on a CPU.
+bool keep_in_step(Function& function, PassContext& context);
 
 }  // namespace landspout::ir
