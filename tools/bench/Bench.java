@@ -4,13 +4,14 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BooleanSupplier;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.TornadoExecutionResult;
 
 /** Times plan.execute() as a user sees it (wall clock), checks each result, and prints CSV. */
 public final class Bench {
     private static final String USAGE = """
-            Usage: Bench small|large [classic|everyday|unseen|NAME[=SIZE]]...
+            Usage: Bench small|large [classic|everyday|unseen|features|NAME[=SIZE]]...
               -Dbench.mode=plan|graph|java|streams   graph: withCUDAGraph(); java, streams: the baselines
               -Dbench.seconds=0.4                    of warm-up, and again of measurement; 0 only checks
               -Dbench.lock=FILE                      take turns on the device with other processes that name FILE""";
@@ -42,22 +43,35 @@ public final class Bench {
 
     private static String measure(Catalogue.Choice choice) {
         try {
-            Workload work = choice.entry().make().apply(choice.size());
+            Subject work = choice.entry().make().apply(choice.size());
             return LOCK == null ? measure(work) : measureInTurn(work);
         } catch (Exception | AssertionError e) {
             return ",,failed: " + e.toString().lines().findFirst().orElseThrow().replace(',', ';');
         }
     }
 
-    private static String measure(Workload work) throws Exception {
+    private static String measure(Subject subject) throws Exception {
+        return switch (subject) {
+            case Workload work -> measureInMode(work);
+            case Feature feature -> measureFeature(feature);
+        };
+    }
+
+    private static String measureFeature(Feature feature) throws Exception {
+        try (TornadoExecutionPlan _ = feature.plan()) {
+            return measureAction(feature.use(), feature.check());
+        }
+    }
+
+    private static String measureInMode(Workload work) throws Exception {
         return switch (MODE) {
             case "plan", "graph" -> measurePlan(work);
-            case "java", "streams" -> measureJava(work, new Loops(MODE.equals("streams")));
+            case "java", "streams" -> measureAction(() -> work.java().accept(new Loops(MODE.equals("streams"))), work.check());
             default -> throw new IllegalArgumentException("there is no mode " + MODE);
         };
     }
 
-    private static String measureInTurn(Workload work) throws Exception {
+    private static String measureInTurn(Subject work) throws Exception {
         // A tiny plan starts the driver and the compiler, which would otherwise take up most of the turn.
         try (TornadoExecutionPlan plan = new TornadoExecutionPlan(Streaming.saxpy(64).graph().snapshot())) {
             plan.execute();
@@ -82,20 +96,20 @@ public final class Bench {
             if (work.resident() != null) {
                 first.transferToHost(work.resident());
             }
-            return checkAndRepeat(work, firstMs, plan::execute);
+            return checkAndRepeat(work.check(), firstMs, plan::execute);
         }
     }
 
-    private static String measureJava(Workload work, Loops loops) {
+    private static String measureAction(Runnable action, BooleanSupplier check) {
         long start = System.nanoTime();
-        work.java().accept(loops);
-        return checkAndRepeat(work, millisSince(start), () -> work.java().accept(loops));
+        action.run();
+        return checkAndRepeat(check, millisSince(start), action);
     }
 
-    private static String checkAndRepeat(Workload work, double firstMs, Runnable execution) {
-        String verdict = work.check().getAsBoolean() ? "ok" : "WRONG";
+    private static String checkAndRepeat(BooleanSupplier check, double firstMs, Runnable execution) {
+        String verdict = check.getAsBoolean() ? "ok" : "WRONG";
         medianMs(execution); // warm-up
-        return String.format(Locale.ROOT, "%.1f,%.4f,%s", firstMs, medianMs(execution), verdict);
+        return String.format(Locale.ROOT, "%.1f,%.6f,%s", firstMs, medianMs(execution), verdict);
     }
 
     private static double medianMs(Runnable execution) {

@@ -4,7 +4,7 @@ import java.util.stream.Stream;
 
 /** Every workload, with its size for a CPU and for a GPU. */
 final class Catalogue {
-    record Entry(String name, int small, int large, IntFunction<Workload> make) {}
+    record Entry(String name, int small, int large, IntFunction<Subject> make) {}
 
     /** A workload at one size. */
     record Choice(Entry entry, int size) {}
@@ -58,7 +58,36 @@ final class Catalogue {
             new Entry("maxpool", 277, 1109, Assorted::maxPool),
             new Entry("argmax", 100_003, 2_000_003, Assorted::argMax));
 
+    /** What the API itself costs, at a size where the calls dominate and at one where the data does. */
+    private static final List<Entry> FEATURES = List.of(
+            feature("newplan", size -> new PlanFeatures(size).newPlan()),
+            feature("everyexecution", size -> new PlanFeatures(size).everyExecution()),
+            feature("firstexecution", size -> new PlanFeatures(size).firstExecution()),
+            feature("underdemand", size -> new PlanFeatures(size).underDemand()),
+            feature("partialdownload", size -> new PlanFeatures(size).partialDownload()),
+            feature("persist", size -> new PlanFeatures(size).persist()),
+            feature("mapped", size -> new PlanFeatures(size).mapped()),
+            feature("batches", size -> new PlanFeatures(size).batches()),
+            feature("changinggrid", size -> new PlanFeatures(size).changingGrid()),
+            feature("profiler", size -> new PlanFeatures(size).profiler()),
+            feature("javaarrays", size -> new DataFeatures(size).javaArrays()),
+            feature("rows", size -> new DataFeatures(size).rows()),
+            feature("fields", size -> new DataFeatures(size).fields()),
+            feature("halves", size -> new DataFeatures(size).halves()),
+            feature("vectors", size -> new DataFeatures(size).vectors()),
+            feature("matrix", size -> new DataFeatures(size).matrix()),
+            feature("image", size -> new DataFeatures(size).image()),
+            feature("atomics", size -> new DataFeatures(size).atomics()),
+            feature("get", size -> new DataFeatures(size).get()),
+            feature("set", size -> new DataFeatures(size).set()),
+            feature("fromarray", size -> new DataFeatures(size).fromArray()),
+            feature("toheaparray", size -> new DataFeatures(size).toHeapArray()));
+
     private Catalogue() {}
+
+    private static Entry feature(String name, IntFunction<Subject> make) {
+        return new Entry(name, 1 << 10, 1 << 22, make);
+    }
 
     /** {@code words} are "small" or "large", then any of a group, NAME and NAME=SIZE. None means all kernels. */
     static List<Choice> choose(List<String> words) {
@@ -79,8 +108,10 @@ final class Catalogue {
             case "classic" -> CLASSIC;
             case "everyday" -> EVERYDAY;
             case "unseen" -> UNSEEN;
-            default -> List.of(Stream.of(CLASSIC, EVERYDAY, UNSEEN).flatMap(List::stream).filter(entry -> entry.name.equals(name))
-                    .findFirst().orElseThrow(() -> new IllegalArgumentException("there is no workload " + name)));
+            case "features" -> FEATURES;
+            default -> List.of(Stream.of(CLASSIC, EVERYDAY, UNSEEN, FEATURES).flatMap(List::stream)
+                    .filter(entry -> entry.name.equals(name)).findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("there is no workload " + name)));
         };
     }
 }

@@ -8,7 +8,8 @@ import uk.ac.manchester.tornado.api.types.arrays.DoubleArray;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 
 /** A task graph, the output that stays on the device (if any), a check of one execution, and the same work in Java. */
-record Workload(TaskGraph graph, GridScheduler grid, Object resident, BooleanSupplier check, Consumer<Loops> java) {
+record Workload(TaskGraph graph, GridScheduler grid, Object resident, BooleanSupplier check, Consumer<Loops> java)
+        implements Subject {
     Workload(TaskGraph graph, GridScheduler grid, Object resident, BooleanSupplier check) {
         this(graph, grid, resident, check, null);
     }

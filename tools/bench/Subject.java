@@ -1,0 +1,2 @@
+/** What Bench can time. */
+sealed interface Subject permits Workload, Feature {}
