@@ -29,6 +29,7 @@
 #include "ir/passes/mapping/emulate_shuffles.h"
 #include "ir/passes/mapping/form_nests.h"
 #include "ir/passes/mapping/grids_to_loops.h"
+#include "ir/passes/mapping/group_loops.h"
 #include "ir/passes/mapping/lower_guards.h"
 #include "ir/passes/mapping/map_loops.h"
 #include "ir/passes/mapping/map_reductions.h"
@@ -84,6 +85,7 @@ constexpr Step kPipeline[] = {
     {"tighten-bounds", tighten_bounds, Need::Optional},
     {"privatize-buffers", privatize_buffers, Need::Optional},
     {"promote-locations", promote_locations},  // Reads the guards, so before they go.
+    {"mask-remainders", mask_remainders, Need::Optional},
     {"remove-checks", remove_checks},
     {"forward-memory", forward_memory},
     {"parallelize", parallelize},
@@ -101,6 +103,8 @@ constexpr Step kPipeline[] = {
     // From Parallel loops to Grids, shaped for the device.
     {"keep-in-step", keep_in_step},
     {"merge-items", merge_items, Need::Optional},
+    {"check-before-loops", check_before_loops, Need::Optional},
+    {"unroll-strides", unroll_strides, Need::Optional},
     {"discover-parallelism", discover_parallelism, Need::Optional},
     {"form-nests", form_nests},
     {"spill-private-buffers", spill_private_buffers},

@@ -11,12 +11,22 @@ namespace landspout::ir {
 namespace {
 
 constexpr int64_t kMaxTrips = 16;
+constexpr int64_t kMaxRegisters = 64;
 constexpr int64_t kMaxNodes = 768;
 
 bool is_leaf(const Node& loop) {
   return collect_if(loop,
                     [](const Node* node) { return is_loop(node->op) || node->op == Op::Alloc || is_math(node->op); })
       .empty();
+}
+
+/// Whether the loop walks an array of one work-item of a group. Only constant indices let that stay in registers.
+bool walks_private_array(ForLoop loop, const DeviceTraits& device) {
+  const auto walks = [&](const Node* node) {
+    return is_access(node->op) && node->operand(0)->buffer.space == Space::Private && node->operand(1) == loop.index();
+  };
+  return device.has_work_groups && loop.low()->is_constant(0) && enclosing(loop.node, Op::Grid) != nullptr &&
+         !collect_if(*loop.node, walks).empty();
 }
 
 /// The trip count of `for (i = item; i < length; i += size)`, if that is the same for every item below the size.
@@ -69,8 +79,8 @@ bool unroll(Function& function, PassContext& context) {
     if (loop.kind() != LoopKind::Sequential || !runs_on_device(node) || !is_leaf(*node) ||
         loop.body().last()->op != Op::Yield)
       continue;
-    const std::optional<int64_t> trips =
-        short_trip_count(loop, std::min(kMaxTrips, kMaxNodes / size_of(*node)), context);
+    const int64_t most = walks_private_array(loop, context.device) ? kMaxRegisters : kMaxTrips;
+    const std::optional<int64_t> trips = short_trip_count(loop, std::min(most, kMaxNodes / size_of(*node)), context);
     if (!trips) continue;
     context.applied(node, "the loop is unrolled " + std::to_string(*trips) + " times");
     expand(loop, *trips, context.speculation);
