@@ -104,7 +104,7 @@ final class DataFeatures {
 
     Feature fields() {
         Pair pair = new Pair(values, new FloatArray(size));
-        return Feature.executing(uploading(pair.in).task("t", pair::twice).transferToHost(EVERY_EXECUTION, pair.out),
+        return Feature.executing(uploading(pair).task("t", pair::twice).transferToHost(EVERY_EXECUTION, pair),
                 doubled(size, pair.out::get));
     }
 
