@@ -24,7 +24,8 @@ void run_task(Context& context, const ObjectRef& task, std::span<const ObjectRef
 
 /// Even if it reads no id, a task that takes a KernelContext runs once per thread, unless it has loops for that.
 bool runs_per_thread(const Context& context) {
-  return context.grid != nullptr || (takes_kernel_context(context) && !has_parallel_loop(context.sketch.module.entry().body()));
+  return context.grid != nullptr ||
+         (takes_kernel_context(context) && !has_parallel_loop(context.sketch.module.entry().body()));
 }
 
 void finish(Context& context) {

@@ -29,7 +29,8 @@ CudaKernel::CudaKernel(Context& context, const std::string& cubin, const std::st
       signature_(signature_of(signature)),
       needs_(needs) {
   api().cuModuleGetFunction(&function_, module_.get(), entry.c_str());
-  if (needs.dynamic_local_bytes > 0) api().cuFuncSetAttribute(function_, kMaxDynamicSharedBytes, needs.dynamic_local_bytes);
+  if (needs.dynamic_local_bytes > 0)
+    api().cuFuncSetAttribute(function_, kMaxDynamicSharedBytes, needs.dynamic_local_bytes);
 }
 
 void CudaKernel::enqueue(StreamHandle stream, std::array<int32_t, 3> group_counts,

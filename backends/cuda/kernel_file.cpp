@@ -20,7 +20,8 @@ struct Nvrtc {
   using Function = DriverFunction<int(Parameters...), fail_in_nvrtc>;
 
   DriverLibrary library = load_toolkit_library("NVRTC", "nvrtc", {"13", "12", "11.2"});
-  Function<Program*, const char*, const char*, int, const char* const*, const char* const*> create{library, "nvrtcCreateProgram"};
+  Function<Program*, const char*, const char*, int, const char* const*, const char* const*> create{
+      library, "nvrtcCreateProgram"};
   Function<Program, int, const char* const*> compile{library, "nvrtcCompileProgram"};
   Function<Program, size_t*> log_size{library, "nvrtcGetProgramLogSize"};
   Function<Program, char*> log{library, "nvrtcGetProgramLog"};
@@ -56,8 +57,10 @@ std::vector<std::string> words_after(std::string ptx, std::string_view directive
   std::vector<std::string> found;
   std::istringstream words(ptx);
   for (std::string word; words >> word;) {
-    if (word.starts_with("//")) std::getline(words, word);
-    else if (word == directive && words >> word) found.push_back(word);
+    if (word.starts_with("//"))
+      std::getline(words, word);
+    else if (word == directive && words >> word)
+      found.push_back(word);
   }
   return found;
 }

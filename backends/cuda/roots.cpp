@@ -25,7 +25,8 @@ Value* square_root(LlvmBuilder& builder, Value* x) {
   Value* estimate = builder.CreateFMul(scaled, inverse);
   Value* error = fma(builder, builder.CreateFNeg(estimate), estimate, scaled);
   Value* root = fma(builder, error, builder.CreateFMul(inverse, number(builder, 0.5)), estimate);
-  Value* is_zero_or_infinity = builder.CreateAnd(builder.CreateFCmpUNO(estimate, estimate), builder.CreateFCmpOGE(x, number(builder, 0)));
+  Value* is_zero_or_infinity =
+      builder.CreateAnd(builder.CreateFCmpUNO(estimate, estimate), builder.CreateFCmpOGE(x, number(builder, 0)));
   return builder.CreateSelect(is_zero_or_infinity, x, scale_if_tiny(root, 0x1p-32));
 }
 
@@ -39,10 +40,13 @@ Value* reciprocal_of_root(LlvmBuilder& builder, Value* root) {
 }  // namespace
 
 Value* emit_root(Lowering& lowering, const ir::Node& node) {
-  if ((node.op != ir::Op::Sqrt && node.op != ir::Op::Div) || node.result()->type != ir::Type::F32 || node.attributes.relaxed) return nullptr;
+  if ((node.op != ir::Op::Sqrt && node.op != ir::Op::Div) || node.result()->type != ir::Type::F32 ||
+      node.attributes.relaxed)
+    return nullptr;
   Value* operand = lowering.values(node.operands()).back();
   if (node.op == ir::Op::Sqrt) return square_root(lowering.builder(), operand);
-  const bool inverts_root = node.operand(0)->is_constant(ir::bits_of(1.0F)) && node.operand(1)->defined_by(ir::Op::Sqrt) != nullptr;
+  const bool inverts_root =
+      node.operand(0)->is_constant(ir::bits_of(1.0F)) && node.operand(1)->defined_by(ir::Op::Sqrt) != nullptr;
   return inverts_root ? reciprocal_of_root(lowering.builder(), operand) : nullptr;
 }
 

@@ -9,7 +9,8 @@ namespace landspout::backends::cuda {
 DriverLibrary load_toolkit_library(const std::string& title, const std::string& name,
                                    std::initializer_list<const char*> versions) {
   std::vector<std::string> folders = {""};
-  for (const char* home : std::initializer_list<const char*>{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), "/usr/local/cuda"}) {
+  for (const char* home :
+       std::initializer_list<const char*>{std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), "/usr/local/cuda"}) {
     if (home == nullptr || home[0] != '/') continue;
     folders.push_back(fmt::format("{}/lib64/", home));
     folders.push_back(fmt::format("{}/lib/", home));

@@ -10,8 +10,9 @@ namespace {
 using Kind = DeviceError::Kind;
 
 std::pair<const char*, Kind> describe(ze_result_t status) {
-#define LANDSPOUT_STATUS(name, kind) \
-  case ZE_RESULT_ERROR_##name: return {"ZE_RESULT_ERROR_" #name, Kind::kind}
+#define LANDSPOUT_STATUS(name, kind)                                         \
+  case ZE_RESULT_ERROR_##name: return { "ZE_RESULT_ERROR_" #name, Kind::kind \
+    }
   switch (status) {
     LANDSPOUT_STATUS(OUT_OF_DEVICE_MEMORY, OutOfMemory);
     LANDSPOUT_STATUS(OUT_OF_HOST_MEMORY, OutOfMemory);

@@ -12,7 +12,8 @@ namespace landspout::backends::levelzero {
 
 struct Api {
   DriverLibrary library{"the Level Zero loader", {"libze_loader.so.1"}};
-#define LANDSPOUT_BIND(name) DriverFunction<decltype(::name), fail> name{library, #name}
+#define LANDSPOUT_BIND(name) \
+  DriverFunction<decltype(::name), fail> name { library, #name }
   LANDSPOUT_BIND(zeInit);
   LANDSPOUT_BIND(zeDriverGet);
   LANDSPOUT_BIND(zeDriverGetProperties);

@@ -50,7 +50,8 @@ class LevelZeroDevice : public Device {
 
   std::unique_ptr<Kernel> load_file(const KernelFile& file, const ir::Function& signature) override {
     if (file.extension != ".spv") return Device::load_file(file, signature);
-    return std::make_unique<LevelZeroKernel>(build(ZE_MODULE_FORMAT_IL_SPIRV, file.contents), signature.name, signature);
+    return std::make_unique<LevelZeroKernel>(build(ZE_MODULE_FORMAT_IL_SPIRV, file.contents), signature.name,
+                                             signature);
   }
 
   std::unique_ptr<Queue> create_queue() override { return make_queue(context_, description_.engine); }
@@ -65,7 +66,8 @@ class LevelZeroDevice : public Device {
                                     .pBuildFlags = build_flags_.c_str()};
     ze_module_handle_t module = nullptr;
     ze_module_build_log_handle_t log = nullptr;
-    const ze_result_t status = api().zeModuleCreate.attempt(context_, description_.engine.device, &settings, &module, &log);
+    const ze_result_t status =
+        api().zeModuleCreate.attempt(context_, description_.engine.device, &settings, &module, &log);
     const Owned<ze_module_build_log_handle_t> owner(log);
     try {
       api().zeModuleCreate.check(status);

@@ -33,8 +33,10 @@ ir::DeviceTraits traits_of(ze_device_handle_t device, const ze_device_properties
                            api().zeDeviceGetComputeProperties, device);
   return {.compute_units = std::max(1, clamped(properties.numSlices * properties.numSubslicesPerSlice)),
           .max_group_size = clamped(compute.maxTotalGroupSize),
-          .max_group_extent = {clamped(compute.maxGroupSizeX), clamped(compute.maxGroupSizeY), clamped(compute.maxGroupSizeZ)},
-          .max_group_count = {clamped(compute.maxGroupCountX), clamped(compute.maxGroupCountY), clamped(compute.maxGroupCountZ)},
+          .max_group_extent = {clamped(compute.maxGroupSizeX), clamped(compute.maxGroupSizeY),
+                               clamped(compute.maxGroupSizeZ)},
+          .max_group_count = {clamped(compute.maxGroupCountX), clamped(compute.maxGroupCountY),
+                              clamped(compute.maxGroupCountZ)},
           .local_memory_bytes = clamped(compute.maxSharedLocalMemory),
           .private_memory_bytes = 4 << 10};
 }
@@ -55,14 +57,16 @@ uint64_t memory_bytes(ze_device_handle_t device) {
 }
 
 Description describe(ze_driver_handle_t driver, ze_device_handle_t device) {
-  const auto properties = ask(ze_device_properties_t{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES}, api().zeDeviceGetProperties, device);
+  const auto properties =
+      ask(ze_device_properties_t{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES}, api().zeDeviceGetProperties, device);
   const auto modules = ask(ze_device_module_properties_t{ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES},
                            api().zeDeviceGetModuleProperties, device);
   if (modules.spirvVersionSupported < ZE_MAKE_VERSION(1, 2)) {
     throw DeviceError(DeviceError::Kind::Other, fmt::format("{} does not take SPIR-V 1.2", properties.name));
   }
   const uint32_t version =
-      ask(ze_driver_properties_t{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES}, api().zeDriverGetProperties, driver).driverVersion;
+      ask(ze_driver_properties_t{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES}, api().zeDriverGetProperties, driver)
+          .driverVersion;
   Description description{
       .driver = driver,
       .engine = {device, compute_ordinal(device), properties.timerResolution, properties.kernelTimestampValidBits},

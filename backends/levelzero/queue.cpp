@@ -127,7 +127,8 @@ class LevelZeroQueue : public Queue {
 
 }  // namespace
 
-Buffer::Buffer(ze_context_handle_t context, ze_device_handle_t device, size_t bytes) : context_(context), bytes_(bytes) {
+Buffer::Buffer(ze_context_handle_t context, ze_device_handle_t device, size_t bytes)
+    : context_(context), bytes_(bytes) {
   const ze_device_mem_alloc_desc_t settings{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
   api().zeMemAllocDevice(context, &settings, std::max<size_t>(bytes, 1), kAlignment, device, &address_);
 }

@@ -10,8 +10,9 @@ namespace {
 using Kind = DeviceError::Kind;
 
 std::pair<const char*, Kind> describe(cl_int status) {
-#define LANDSPOUT_STATUS(name, kind) \
-  case name: return {#name, Kind::kind}
+#define LANDSPOUT_STATUS(name, kind)    \
+  case name: return { #name, Kind::kind \
+    }
   switch (status) {
     LANDSPOUT_STATUS(CL_MEM_OBJECT_ALLOCATION_FAILURE, OutOfMemory);
     LANDSPOUT_STATUS(CL_OUT_OF_HOST_MEMORY, OutOfMemory);

@@ -12,7 +12,7 @@ namespace landspout::backends::opencl {
 namespace {
 
 constexpr cl_ulong kMaxLocalMemory = 256 << 10;  // CPU devices report the size of a cache.
-constexpr int kNvidiaLocalReserve = 64;  // Its compiler adds a few bytes of its own to each kernel.
+constexpr int kNvidiaLocalReserve = 64;          // Its compiler adds a few bytes of its own to each kernel.
 
 template <typename Answer>
 Answer ask(cl_device_id device, cl_device_info question) {

@@ -66,7 +66,8 @@ const ir::Node* ancestor_in(const ir::Region* region, const ir::Node* node) {
 void hoist(ir::Value* value, ir::Node& outer, const ir::Node& alloc) {
   if (!outer.defines_inside(value)) return;
   if (value->node == nullptr || (value->node != &alloc && !ir::is_pure(value->node->op))) {
-    throw ir::Unsupported(ir::Obstacle{"array-scope", "this array outlives the branch or loop that works out its length",
+    throw ir::Unsupported(ir::Obstacle{"array-scope",
+                                       "this array outlives the branch or loop that works out its length",
                                        "make it before that branch or loop", alloc.position});
   }
   for (ir::Value* operand : value->node->operands()) hoist(operand, outer, alloc);
@@ -80,8 +81,8 @@ Slot new_instance(Context& context, const Class& type) {
   if (type.name == "java/lang/StringBuilder") return new_string_builder(context, type);
   if (extends(type, kThrowable)) return new_exception(context, type, ir::Reason::Throw);
   // One that the user makes may be shared by the iterations of a parallel loop.
-  const bool is_atomic = type.name == "java/util/concurrent/atomic/AtomicInteger" ||
-                         type.name == "java/util/concurrent/atomic/AtomicLong";
+  const bool is_atomic =
+      type.name == "java/util/concurrent/atomic/AtomicInteger" || type.name == "java/util/concurrent/atomic/AtomicLong";
   if (!is_atomic || is_library(*context.walker.frame().method.owner)) return context.new_object(type);
   const std::string& descriptor = context.classes.field(type, "value").descriptor;
   const Slot counter = new_buffer(context, type, element_of(descriptor), ir::Space::Private, context.builder.i32(1));
@@ -91,7 +92,8 @@ Slot new_instance(Context& context, const Class& type) {
 
 Slot new_buffer(Context& context, const Class& type, ir::Element element, ir::Space space, ir::Value* length) {
   ir::Value* buffer = context.builder.alloc(element, space, length);
-  const int id = context.add_referent({.kind = Referent::Kind::Buffer, .type = &type, .buffer = buffer, .length = length});
+  const int id =
+      context.add_referent({.kind = Referent::Kind::Buffer, .type = &type, .buffer = buffer, .length = length});
   return Slot::opaque(id, context.builder.i32(0));
 }
 
@@ -154,7 +156,8 @@ void hoist_allocations(const Context& context, const ir::Region& body) {
       if (ancestor_in(&body, value->scope()->owner()) == nullptr) continue;
       for (const ir::Use& use : value->uses) {
         if (ancestor_in(&body, use.node) == nullptr) continue;
-        while (ancestor_in(value->scope(), use.node) == nullptr) hoist(value, *value->scope()->owner(), *array.buffer->node);
+        while (ancestor_in(value->scope(), use.node) == nullptr)
+          hoist(value, *value->scope()->owner(), *array.buffer->node);
       }
     }
   }

@@ -20,7 +20,8 @@ void ask_for_buffer(Context& context, const Slot& array);
 /// A loop cannot carry a buffer that it makes. If the array can be virtual, the next attempt keeps it so.
 bool can_carry(Context& context, const Slot& reference, const ir::Node& loop);
 
-/// Moves each Alloc in `body`, and the arithmetic for its lengths, out of the branches and blocks that its array has left.
+/// Moves each Alloc in `body`, and the arithmetic for its lengths, out of the branches and blocks that its array has
+/// left.
 void hoist_allocations(const Context& context, const ir::Region& body);
 
 }  // namespace landspout::frontend

@@ -35,7 +35,9 @@ Intrinsic addition(std::optional<int> amount, bool gives_new) {
   };
 }
 
-void exchange(Context& context, const Call& call) { call.give(Slot::of(update(context, call, Op::Store, call.value(1)))); }
+void exchange(Context& context, const Call& call) {
+  call.give(Slot::of(update(context, call, Op::Store, call.value(1))));
+}
 
 void compare_and_set(Context& context, const Call& call) {
   ir::Builder& builder = context.builder;
@@ -59,7 +61,8 @@ void add_to_element(Context& context, const Call& call) {
   const ir::Element element = element_of(amount->type);
   with_elements(context, call.argument(1), index, [&](const Slot& array) {
     if (array.is(Slot::Kind::Virtual)) {
-      store_element(context, array, index, element, context.builder.add(load_element(context, array, index, element), amount));
+      store_element(context, array, index, element,
+                    context.builder.add(load_element(context, array, index, element), amount));
     } else {
       const Location location = locate_element(context, array, index, element);
       context.builder.atomic(Op::Add, location.buffer, location.index, amount);
@@ -71,7 +74,8 @@ void add_to_element(Context& context, const Call& call) {
 }  // namespace
 
 void add_atomic_intrinsics(Intrinsics& table) {
-  for (const std::string owner : {"java/util/concurrent/atomic/AtomicInteger.", "java/util/concurrent/atomic/AtomicLong."}) {
+  for (const std::string owner :
+       {"java/util/concurrent/atomic/AtomicInteger.", "java/util/concurrent/atomic/AtomicLong."}) {
     table[owner + "getAndAdd"] = addition(std::nullopt, false);
     table[owner + "addAndGet"] = addition(std::nullopt, true);
     table[owner + "getAndIncrement"] = addition(1, false);

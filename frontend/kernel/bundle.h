@@ -18,8 +18,8 @@ struct Bundle {
 /// Calls `map` on each value, in an order that depends only on the signature.
 Bundle make_bundle(const State& state, std::span<const Slot> arguments, const ValueMap& map);
 
-/// Brings back into `state` what a callee has made of the bundle's objects. The stack of `outcome` holds those, and then
-/// perhaps a result, which this returns.
+/// Brings back into `state` what a callee has made of the bundle's objects. The stack of `outcome` holds those, and
+/// then perhaps a result, which this returns.
 Slot unbundle(State& state, const Bundle& bundle, const State& outcome, const ValueMap& map);
 
 }  // namespace landspout::frontend

@@ -94,7 +94,8 @@ void invoke_dynamic(Context& context, const Step& step) {
 /// rely on that. We follow it where a task has no meaning as plain Java.
 bool means_value_of_half(Context& context, const Step& step, const classfile::MemberRef& member) {
   const Frame& frame = context.walker.frame();
-  if (member.name != "getHalfFloatValue" || member.class_name != "uk/ac/manchester/tornado/api/types/HalfFloat") return false;
+  if (member.name != "getHalfFloatValue" || member.class_name != "uk/ac/manchester/tornado/api/types/HalfFloat")
+    return false;
   const Step& next = *(&step + 1);
   return next.block == step.block && (next.opcode == Opcode::I2f || next.opcode == Opcode::I2d) && !frame.is_hidden &&
          takes_kernel_context(context);

@@ -8,7 +8,9 @@
 namespace landspout::frontend {
 namespace {
 
-std::string_view package_of(const Class& type) { return std::string_view(type.name).substr(0, type.name.rfind('/') + 1); }
+std::string_view package_of(const Class& type) {
+  return std::string_view(type.name).substr(0, type.name.rfind('/') + 1);
+}
 
 bool overrides(const Method& method, const Method& inherited) {
   if (method.info->is(classfile::kPrivate) || method.info->is(classfile::kStatic)) return false;
@@ -111,7 +113,8 @@ void Classes::search_interfaces(const Class& type, std::string_view name, std::s
     const std::optional<Method> found = declared(*direct, name, descriptor);
     if (!found || found->info->is(classfile::kStatic) || found->info->is(classfile::kPrivate)) {
       search_interfaces(*direct, name, descriptor, best);
-    } else if (!best || is_subtype(*direct, *best->owner) || (!best->info->code && !is_subtype(*best->owner, *direct))) {
+    } else if (!best || is_subtype(*direct, *best->owner) ||
+               (!best->info->code && !is_subtype(*best->owner, *direct))) {
       best = found;
     }
   }
@@ -127,7 +130,8 @@ Method Classes::resolve(const Class& type, std::string_view name, std::string_vi
   if (!found && !is_array(type) && file(type).is(classfile::kInterface)) {
     found = declared(find(type, "java/lang/Object"), name, descriptor);
   }
-  if (!found) throw HostError(fmt::format("{} has no method {}{}", classfile::dotted_name(type.name), name, descriptor));
+  if (!found)
+    throw HostError(fmt::format("{} has no method {}{}", classfile::dotted_name(type.name), name, descriptor));
   return *found;
 }
 

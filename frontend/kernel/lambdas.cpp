@@ -19,7 +19,8 @@ void adapt(Context& context, std::string_view from, std::string_view to) {
   const ir::Type type = type_of(element_of(to));
   if (walker.peek().is(Slot::Kind::Value)) {
     ir::Value* value = walker.peek().value;
-    walker.replace(1, type == ir::Type::Ref ? box(context, value, from.front()) : Slot::of(context.builder.convert(value, type)));
+    walker.replace(
+        1, type == ir::Type::Ref ? box(context, value, from.front()) : Slot::of(context.builder.convert(value, type)));
   } else if (type != ir::Type::Ref) {
     with_object(context, 0, [&](const Slot& boxed) {
       walker.replace(1, context.builder.convert(read_field(context, boxed, "value").value, type));
@@ -29,7 +30,8 @@ void adapt(Context& context, std::string_view from, std::string_view to) {
 
 Dispatch dispatch_of(ReferenceKind kind) {
   if (kind == ReferenceKind::InvokeStatic) return Dispatch::Static;
-  return kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface ? Dispatch::Virtual : Dispatch::Exact;
+  return kind == ReferenceKind::InvokeVirtual || kind == ReferenceKind::InvokeInterface ? Dispatch::Virtual
+                                                                                        : Dispatch::Exact;
 }
 
 }  // namespace
@@ -40,7 +42,8 @@ void make_lambda(Context& context, uint16_t call_site) {
   const std::vector<Slot>& stack = walker.frame().stack;
   const std::vector<Slot> captures(stack.end() - std::ssize(type.parameters), stack.end());
   const int tag = context.lambdas.add(walker.site(), {walker.frame().method, call_site});
-  walker.replace(captures.size(), walker.add_object(context.find(classfile::class_name_of(type.result)), captures, tag));
+  walker.replace(captures.size(),
+                 walker.add_object(context.find(classfile::class_name_of(type.result)), captures, tag));
 }
 
 void call_lambda(Context& context, const Method& method) {
@@ -57,7 +60,8 @@ void call_lambda(Context& context, const Method& method) {
 
   std::vector<Slot> leading = closure.fields;
   if (handle.kind == ReferenceKind::NewInvokeSpecial) {
-    leading.insert(leading.begin(), 2, new_instance(context, context.classes.find(*lambda.maker.owner, target.class_name)));
+    leading.insert(leading.begin(), 2,
+                   new_instance(context, context.classes.find(*lambda.maker.owner, target.class_name)));
     inner.result = "L";
   } else if (handle.kind != ReferenceKind::InvokeStatic) {
     inner.parameters.insert(inner.parameters.begin(), "L");

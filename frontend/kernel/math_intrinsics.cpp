@@ -6,17 +6,19 @@ namespace {
 using ir::Op;
 using Entry = std::pair<const char*, Op>;
 
-constexpr Entry kMath[] = {
-    {"min", Op::Min},     {"max", Op::Max},     {"abs", Op::Abs},     {"sqrt", Op::Sqrt},
-    {"floor", Op::Floor}, {"ceil", Op::Ceil},   {"rint", Op::Rint},   {"exp", Op::Exp},
-    {"expm1", Op::Expm1}, {"log", Op::Log},     {"log10", Op::Log10}, {"log1p", Op::Log1p},
-    {"sin", Op::Sin},     {"cos", Op::Cos},     {"tan", Op::Tan},     {"asin", Op::Asin},
-    {"acos", Op::Acos},   {"atan", Op::Atan},   {"sinh", Op::Sinh},   {"cosh", Op::Cosh},
-    {"tanh", Op::Tanh},   {"cbrt", Op::Cbrt},   {"pow", Op::Pow},     {"atan2", Op::Atan2},
-    {"hypot", Op::Hypot}, {"fma", Op::Fma},     {"unsignedMultiplyHigh", Op::UMulHigh}};
+constexpr Entry kMath[] = {{"min", Op::Min},     {"max", Op::Max},     {"abs", Op::Abs},
+                           {"sqrt", Op::Sqrt},   {"floor", Op::Floor}, {"ceil", Op::Ceil},
+                           {"rint", Op::Rint},   {"exp", Op::Exp},     {"expm1", Op::Expm1},
+                           {"log", Op::Log},     {"log10", Op::Log10}, {"log1p", Op::Log1p},
+                           {"sin", Op::Sin},     {"cos", Op::Cos},     {"tan", Op::Tan},
+                           {"asin", Op::Asin},   {"acos", Op::Acos},   {"atan", Op::Atan},
+                           {"sinh", Op::Sinh},   {"cosh", Op::Cosh},   {"tanh", Op::Tanh},
+                           {"cbrt", Op::Cbrt},   {"pow", Op::Pow},     {"atan2", Op::Atan2},
+                           {"hypot", Op::Hypot}, {"fma", Op::Fma},     {"unsignedMultiplyHigh", Op::UMulHigh}};
 
-constexpr Entry kIntegers[] = {
-    {"bitCount", Op::PopCount}, {"numberOfLeadingZeros", Op::LeadingZeros}, {"numberOfTrailingZeros", Op::TrailingZeros}};
+constexpr Entry kIntegers[] = {{"bitCount", Op::PopCount},
+                               {"numberOfLeadingZeros", Op::LeadingZeros},
+                               {"numberOfTrailingZeros", Op::TrailingZeros}};
 
 constexpr Entry kOthers[] = {{"java/lang/Math.copySign", Op::CopySign},
                              {"java/lang/Float.float16ToFloat", Op::HalfToFloat},

@@ -24,8 +24,11 @@ const char* storage_of(const Class& type, ir::Bits element_bytes) {
 void construct(Context& context, const Call& call) {
   const Slot array = call.argument(0);
   ir::Value* size = call.value(1);
-  if (!raise(context, {context.builder.le(context.builder.i32(0), size), ir::Reason::Size,
-                       "java/lang/IllegalArgumentException", "An array holds 0 to 2147483647 elements, not {}", {size}})) {
+  if (!raise(context, {context.builder.le(context.builder.i32(0), size),
+                       ir::Reason::Size,
+                       "java/lang/IllegalArgumentException",
+                       "An array holds 0 to 2147483647 elements, not {}",
+                       {size}})) {
     return;
   }
   const Class& storage = context.find(storage_of(context.class_of(array), call.value(2)->bits));
@@ -58,7 +61,8 @@ void with_elements(Context& context, const Slot& array, ir::Value* index,
                   : array);
   with_object(context, 0, [&](const Slot& elements) {
     walker.pop();
-    const char* exception = is_native ? "java/lang/IndexOutOfBoundsException" : "java/lang/ArrayIndexOutOfBoundsException";
+    const char* exception =
+        is_native ? "java/lang/IndexOutOfBoundsException" : "java/lang/ArrayIndexOutOfBoundsException";
     if (check_index(context, index, length_of(context, elements), exception)) action(elements);
   });
 }

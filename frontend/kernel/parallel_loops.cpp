@@ -35,8 +35,10 @@ bool is_replaceable(const Context& context, const ir::Value& bound) {
   const Binding& binding = context.sketch.bindings[bound.index];
   if (binding.kind != Binding::Kind::Scalar && binding.kind != Binding::Kind::Length) return false;
   const Path& path = context.paths[binding.path];
-  if (binding.kind == Binding::Kind::Length) return path.step == Path::Step::Argument && is_array(*path.classes.front());
-  return path.step == Path::Step::Field && is_box(*path.field.owner) && context.paths[path.parent].step == Path::Step::Argument;
+  if (binding.kind == Binding::Kind::Length)
+    return path.step == Path::Step::Argument && is_array(*path.classes.front());
+  return path.step == Path::Step::Field && is_box(*path.field.owner) &&
+         context.paths[path.parent].step == Path::Step::Argument;
 }
 
 }  // namespace

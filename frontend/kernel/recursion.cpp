@@ -48,7 +48,8 @@ bool try_body(Context& context, Routine& routine, const Method& method, std::spa
     has_grown = routine.outcome.widen(walker.state, scope, matching) || !routine.returns;
     routine.returns = true;
     routine.result_types.clear();
-    const ir::Node* end = context.builder.node(Op::Return, routine.outcome.values_in(context.builder, walker.state, matching));
+    const ir::Node* end =
+        context.builder.node(Op::Return, routine.outcome.values_in(context.builder, walker.state, matching));
     for (const ir::Value* result : end->operands()) routine.result_types.push_back(result->type);
   });
   return !has_grown;
@@ -87,8 +88,8 @@ void call_routine(Context& context, const Routine& routine, std::span<const Slot
   if (!routine.returns) return walker.stop();
   const State outcome = routine.outcome.instantiate([&](ir::Type type) { return call->add_result(type); });
   walker.replace(arguments.size(), unbundle(walker.state, bundle, outcome, [&](ir::Value* value) {
-    return value->region == &routine.body->region() ? call->operand(value->index) : value;
-  }));
+                   return value->region == &routine.body->region() ? call->operand(value->index) : value;
+                 }));
 }
 
 bool prefers_inlining(Context& context, const Method& method, std::span<const Slot> arguments) {
@@ -163,15 +164,18 @@ bool call_if_recursive(Context& context, const Method& method) {
   if (depth == 0 && std::ranges::count(context.routines, method, &Routine::method) == 0) return false;
   const std::vector<Slot> arguments(frames.back().stack.end() - argument_count(method), frames.back().stack.end());
   const uint64_t signature = signature_of(context, arguments);
-  const auto known = std::ranges::find_if(
-      context.routines, [&](const Routine& routine) { return routine.method == method && routine.signature == signature; });
-  const bool repeats =
-      std::ranges::any_of(frames, [&](const Frame& frame) { return frame.method == method && frame.note == signature; });
-  if (has_handlers(context) || (known == context.routines.end() && (!repeats || prefers_inlining(context, method, arguments)))) {
+  const auto known = std::ranges::find_if(context.routines, [&](const Routine& routine) {
+    return routine.method == method && routine.signature == signature;
+  });
+  const bool repeats = std::ranges::any_of(
+      frames, [&](const Frame& frame) { return frame.method == method && frame.note == signature; });
+  if (has_handlers(context) ||
+      (known == context.routines.end() && (!repeats || prefers_inlining(context, method, arguments)))) {
     if (depth >= kMaxInlinedDepth) refuse_recursion(context, method);
     return false;
   }
-  call_routine(context, known != context.routines.end() ? *known : build_routine(context, method, arguments, signature), arguments);
+  call_routine(context, known != context.routines.end() ? *known : build_routine(context, method, arguments, signature),
+               arguments);
   return true;
 }
 

@@ -35,7 +35,8 @@ Node* find_owner(const Node& alloc) {
   for (const Use& use : alloc.result()->uses) {
     if (use.node->op != Op::Store) reads.push_back(use.node);
   }
-  for (Node* loop = reads.empty() ? nullptr : reads.front(); loop != nullptr && !loop->contains(&alloc); loop = loop->owner()) {
+  for (Node* loop = reads.empty() ? nullptr : reads.front(); loop != nullptr && !loop->contains(&alloc);
+       loop = loop->owner()) {
     if (loop->op == Op::For && std::ranges::all_of(reads, [&](const Node* read) { return loop->contains(read); }) &&
         overwrites_first(loop->region(), alloc, reads)) {
       return loop;

@@ -70,14 +70,17 @@ class Frames {
   /// A value, or with a null one the result of that index, or at -1 the piece to return to.
   using Key = std::tuple<const Value*, int, Element>;
   static Key key_of(const Value* value) { return {value, 0, element_of(value->type)}; }
-  static Key result_key(const Value* value, size_t i) { return {nullptr, static_cast<int>(i), element_of(value->type)}; }
+  static Key result_key(const Value* value, size_t i) {
+    return {nullptr, static_cast<int>(i), element_of(value->type)};
+  }
   static constexpr Key kReturnAddress = {nullptr, -1, Element::I32};
 
   int depth() const { return depth_; }
 
   void allocate(Builder& builder, int depth) {
     depth_ = depth;
-    for (auto& [element, stack] : stacks_) stack.buffer = builder.alloc(element, Space::Private, builder.i32(depth * stack.cells));
+    for (auto& [element, stack] : stacks_)
+      stack.buffer = builder.alloc(element, Space::Private, builder.i32(depth * stack.cells));
   }
 
   Value* load(Builder& builder, Value* depth, const Key& key, Type type) {
@@ -194,7 +197,8 @@ class Dispatcher {
   }
 
   void assign(const Values& originals, const Values& values, Value* depth) {
-    for (size_t i = 0; i < originals.size(); ++i) frames_.store(builder_, depth, Frames::key_of(originals[i]), values[i]);
+    for (size_t i = 0; i < originals.size(); ++i)
+      frames_.store(builder_, depth, Frames::key_of(originals[i]), values[i]);
   }
 
   void define(const Values& originals, const Values& values) {
@@ -256,8 +260,10 @@ class Dispatcher {
   }
 
   void return_to_caller(const Values& results) {
-    for (size_t i = 0; i < results.size(); ++i) frames_.store(builder_, depth_, Frames::result_key(results[i], i), results[i]);
-    builder_.break_to(step_, {frames_.load(builder_, depth_, Frames::kReturnAddress, Type::I32), builder_.add(depth_, -1)});
+    for (size_t i = 0; i < results.size(); ++i)
+      frames_.store(builder_, depth_, Frames::result_key(results[i], i), results[i]);
+    builder_.break_to(step_,
+                      {frames_.load(builder_, depth_, Frames::kReturnAddress, Type::I32), builder_.add(depth_, -1)});
   }
 
   const Module& module_;

@@ -118,8 +118,9 @@ TEST(LibraryArguments, RefuseSizesThatLeaveAnArray) {
   const LibraryCall call{"nvidia/cublas", "cublasSgemm", {{{memory.get()}, 40}, number(1)}};
   cuda::Arguments arguments(call);
   const cuda::Arguments::Array array = arguments.next_array();
-  EXPECT_THAT([&] { array.holding(3, 3, 4, cuda::kFloat); },
-              ThrowsMessage<DeviceError>(HasSubstr("argument 1 of cublasSgemm has 10 elements, and the sizes given need 11")));
+  EXPECT_THAT(
+      [&] { array.holding(3, 3, 4, cuda::kFloat); },
+      ThrowsMessage<DeviceError>(HasSubstr("argument 1 of cublasSgemm has 10 elements, and the sizes given need 11")));
   EXPECT_THROW(array.holding(1, 1, 1, cuda::kFloat, 5, INT64_MAX), DeviceError);
   EXPECT_THROW(array.holding(-1, cuda::kFloat), DeviceError);
   EXPECT_THAT([&] { arguments.next_array(); }, ThrowsMessage<DeviceError>(HasSubstr("must be an array")));

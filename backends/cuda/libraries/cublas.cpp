@@ -102,17 +102,21 @@ void multiply_vector(const Cublas& cublas, void* handle, Arguments& in) {
 void multiply_with_epilogue(const CublasLt& lt, void* handle, Workbench& bench, const Product& p, int epilogue,
                             Address bias) {
   const Object product = make_object(lt.create_product, lt.destroy_product, p.compute, kFloat.code);
-  const auto set = [&](ProductAttribute attribute, auto value) { lt.set(product.get(), attribute, &value, sizeof value); };
+  const auto set = [&](ProductAttribute attribute, auto value) {
+    lt.set(product.get(), attribute, &value, sizeof value);
+  };
   set(kTransposeA, p.op_a);
   set(kTransposeB, p.op_b);
   set(kEpilogue, epilogue);
   if (epilogue != kPlain) set(kBiasPointer, bias);
   const auto layout = [&](const Matrix& matrix) {
-    return make_object(lt.create_layout, lt.destroy_layout, matrix.type.code, matrix.rows, matrix.columns, matrix.pitch);
+    return make_object(lt.create_layout, lt.destroy_layout, matrix.type.code, matrix.rows, matrix.columns,
+                       matrix.pitch);
   };
   const Object a = layout(p.a), b = layout(p.b), c = layout(p.c);
-  lt.multiply(handle, product.get(), &p.alpha, p.a.address(1), a.get(), p.b.address(1), b.get(), &p.beta, p.c.address(1),
-              c.get(), p.c.address(1), c.get(), nullptr, bench.scratch(kWorkspaceBytes), kWorkspaceBytes, bench.stream());
+  lt.multiply(handle, product.get(), &p.alpha, p.a.address(1), a.get(), p.b.address(1), b.get(), &p.beta,
+              p.c.address(1), c.get(), p.c.address(1), c.get(), nullptr, bench.scratch(kWorkspaceBytes),
+              kWorkspaceBytes, bench.stream());
 }
 
 }  // namespace

@@ -38,7 +38,8 @@ class Transforms {
     Address from = input.holding(from_length, second, from_length, type);
     const Address to = output.holding(to_length, second, to_length, type);
     // cuFFT overwrites the input of this transform, and expects padding where it makes a real one in place.
-    if (transform == kComplexToReal || (has_reals && from == to)) from = copy_of(from, from_length * second * type.bytes);
+    if (transform == kComplexToReal || (has_reals && from == to))
+      from = copy_of(from, from_length * second * type.bytes);
     cufft_.execute(plan_for(transform, rank, {first, second}), from, to, direction);
   }
 
@@ -71,14 +72,10 @@ FunctionTable open_cufft(Workbench& bench) {
   const auto fft = [&](Transform transform, int direction, int rank = 1) {
     return [=](Arguments& in) { transforms->run(in, transform, direction, rank); };
   };
-  return {{"cufftForwardC2C", fft(kComplex, kForward)},
-          {"cufftInverseC2C", fft(kComplex, kInverse)},
-          {"cufftForwardR2C", fft(kRealToComplex, kForward)},
-          {"cufftInverseC2R", fft(kComplexToReal, kInverse)},
-          {"cufftForwardZ2Z", fft(kComplexDoubles, kForward)},
-          {"cufftInverseZ2Z", fft(kComplexDoubles, kInverse)},
-          {"cufftForward2dC2C", fft(kComplex, kForward, 2)},
-          {"cufftInverse2dC2C", fft(kComplex, kInverse, 2)}};
+  return {{"cufftForwardC2C", fft(kComplex, kForward)},        {"cufftInverseC2C", fft(kComplex, kInverse)},
+          {"cufftForwardR2C", fft(kRealToComplex, kForward)},  {"cufftInverseC2R", fft(kComplexToReal, kInverse)},
+          {"cufftForwardZ2Z", fft(kComplexDoubles, kForward)}, {"cufftInverseZ2Z", fft(kComplexDoubles, kInverse)},
+          {"cufftForward2dC2C", fft(kComplex, kForward, 2)},   {"cufftInverse2dC2C", fft(kComplex, kInverse, 2)}};
 }
 
 }  // namespace landspout::backends::cuda

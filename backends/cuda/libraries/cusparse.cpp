@@ -11,7 +11,8 @@ struct Cusparse {
   template <typename Last>
   using VectorProduct = LibraryFunction<void*, int, const float*, void*, void*, const float*, void*, int, int, Last>;
   template <typename Last>
-  using MatrixProduct = LibraryFunction<void*, int, int, const float*, void*, void*, const float*, void*, int, int, Last>;
+  using MatrixProduct =
+      LibraryFunction<void*, int, int, const float*, void*, void*, const float*, void*, int, int, Last>;
 
   DriverLibrary library = load_toolkit_library("cuSPARSE", "cusparse", {"12", "11"});
   LibraryFunction<void**> create{library, "cusparseCreate"};
@@ -42,7 +43,8 @@ struct Products {
 
   void with_vector(Arguments& in) const {
     const auto next_vector = [&](int length) {
-      return make_object(cusparse.create_vector, cusparse.destroy_vector, length, in.next_array().holding(length, kFloat), kFloat.code);
+      return make_object(cusparse.create_vector, cusparse.destroy_vector, length,
+                         in.next_array().holding(length, kFloat), kFloat.code);
     };
     const int rows = in.next_int(), columns = in.next_int();
     const Object a = next_sparse(in, rows, columns), x = next_vector(columns), y = next_vector(rows);
@@ -56,7 +58,8 @@ struct Products {
                          in.next_array().holding(columns, height, columns, kFloat), kFloat.code, kRowMajor);
     };
     const Object a = next_sparse(in, rows, depth), b = next_matrix(depth), c = next_matrix(rows);
-    multiply(cusparse.matrix_scratch, cusparse.multiply_matrix, kAsItIs, kAsItIs, &kOne, a.get(), b.get(), &kZero, c.get());
+    multiply(cusparse.matrix_scratch, cusparse.multiply_matrix, kAsItIs, kAsItIs, &kOne, a.get(), b.get(), &kZero,
+             c.get());
   }
 
   void multiply(const auto& measure, const auto& run, auto... operands) const {

@@ -10,12 +10,15 @@ FunctionTable open(const std::string& library, Workbench& bench) {
   if (library == "nvidia/cublaslt") return open_cublas_lt(bench);
   if (library == "nvidia/cufft") return open_cufft(bench);
   if (library == "nvidia/cusparse") return open_cusparse(bench);
-  refuse_call(fmt::format("the library {} is not one of nvidia/cublas, nvidia/cublaslt, nvidia/cufft and nvidia/cusparse", library));
+  refuse_call(fmt::format(
+      "the library {} is not one of nvidia/cublas, nvidia/cublaslt, nvidia/cufft and nvidia/cusparse", library));
 }
 
 }  // namespace
 
-void fail_in_library(const char* call, int status) { refuse_call(fmt::format("{} failed with status {}", call, status)); }
+void fail_in_library(const char* call, int status) {
+  refuse_call(fmt::format("{} failed with status {}", call, status));
+}
 
 void Arguments::refuse(size_t index, const std::string& why) const {
   refuse_call(fmt::format("argument {} of {} {}", index + 1, call_.function, why));
@@ -24,7 +27,8 @@ void Arguments::refuse(size_t index, const std::string& why) const {
 const LibraryArgument& Arguments::take(bool is_array) {
   if (next_ == call_.arguments.size()) refuse(next_, "is missing");
   const LibraryArgument& argument = call_.arguments[next_];
-  if ((argument.buffer.memory != nullptr) != is_array) refuse(next_, is_array ? "must be an array" : "must be a number");
+  if ((argument.buffer.memory != nullptr) != is_array)
+    refuse(next_, is_array ? "must be an array" : "must be a number");
   ++next_;
   return argument;
 }
@@ -42,7 +46,8 @@ Address Arguments::Array::holding(int64_t length, int64_t lines, int64_t pitch, 
 
 Address Workbench::scratch(size_t bytes) {
   if (scratch_.empty() || scratch_.back()->size() < bytes) {
-    scratch_.push_back(std::make_unique<Buffer>(context_, std::max(bytes, scratch_.empty() ? 0 : 2 * scratch_.back()->size())));
+    scratch_.push_back(
+        std::make_unique<Buffer>(context_, std::max(bytes, scratch_.empty() ? 0 : 2 * scratch_.back()->size())));
   }
   return scratch_.back()->address();
 }

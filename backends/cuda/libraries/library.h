@@ -13,7 +13,8 @@ struct DataType {
   int code;
   int bytes;
 };
-constexpr DataType kFloat = {0, 4}, kDouble = {1, 8}, kHalf = {2, 2}, kInt = {10, 4}, kBFloat16 = {14, 2}, kFp8 = {28, 1};
+constexpr DataType kFloat = {0, 4}, kDouble = {1, 8}, kHalf = {2, 2}, kInt = {10, 4}, kBFloat16 = {14, 2},
+                   kFp8 = {28, 1};
 
 /// Hands out a call's arguments in order. Throws DeviceError for one that is missing, of the wrong kind, or too short.
 class Arguments {
@@ -24,8 +25,10 @@ class Arguments {
     size_t index;
 
     Address holding(int64_t count, DataType type) const { return holding(1, count, 1, type); }
-    /// `lines` runs of `length` elements that start `pitch` apart, in each of `batch` matrices that start `stride` apart.
-    Address holding(int64_t length, int64_t lines, int64_t pitch, DataType type, int64_t batch = 1, int64_t stride = 0) const;
+    /// `lines` runs of `length` elements that start `pitch` apart, in each of `batch` matrices that start `stride`
+    /// apart.
+    Address holding(int64_t length, int64_t lines, int64_t pitch, DataType type, int64_t batch = 1,
+                    int64_t stride = 0) const;
   };
 
   explicit Arguments(const LibraryCall& call) : call_(call) {}

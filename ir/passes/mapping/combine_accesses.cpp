@@ -50,7 +50,8 @@ class Combiner {
 
  private:
   static bool is_candidate(const Node& node) {
-    const bool is_single = (node.op == Op::Load && node.results().size() == 1) || (node.op == Op::Store && node.operands().size() == 3);
+    const bool is_single =
+        (node.op == Op::Load && node.results().size() == 1) || (node.op == Op::Store && node.operands().size() == 3);
     return is_single && !node.attributes.ordered && node.operand(0)->buffer.space != Space::Private;
   }
 
@@ -63,7 +64,8 @@ class Combiner {
     const Effects effects = effects_of(node);
     const bool ends_all = is_terminator(node.op) || effects.synchronizes || effects.opaque || escapes(node);
     close_if(open, [&](const Cluster& cluster) {
-      return ends_all || effects.may_write(cluster.buffer) || (cluster.op == Op::Load ? effects.may_throw : effects.may_read(cluster.buffer));
+      return ends_all || effects.may_write(cluster.buffer) ||
+             (cluster.op == Op::Load ? effects.may_throw : effects.may_read(cluster.buffer));
     });
   }
 
@@ -77,7 +79,8 @@ class Combiner {
       if (is_own(cluster)) return access->op == Op::Store && cluster.members.contains(offset);
       return (access->op == Op::Store || cluster.op == Op::Store) && may_alias(cluster.buffer, buffer);
     });
-    if (open.size() > kMostOpenClusters) close_if(open, [&](const Cluster& cluster) { return &cluster == &open.front(); });
+    if (open.size() > kMostOpenClusters)
+      close_if(open, [&](const Cluster& cluster) { return &cluster == &open.front(); });
     auto cluster = std::ranges::find_if(open, is_own);
     if (cluster == open.end()) cluster = open.insert(open.end(), {access->op, buffer, base, {}});
     const auto [member, is_new] = cluster->members.try_emplace(offset, Cluster::Member{access, order_++});
@@ -106,7 +109,8 @@ class Combiner {
 
   void merge(const Cluster& cluster, const std::vector<Cluster::Member>& run) {
     const bool loads = cluster.op == Op::Load;
-    const auto place = loads ? std::ranges::min_element(run, {}, &Cluster::Member::order) : std::ranges::max_element(run, {}, &Cluster::Member::order);
+    const auto place = loads ? std::ranges::min_element(run, {}, &Cluster::Member::order)
+                             : std::ranges::max_element(run, {}, &Cluster::Member::order);
     Builder builder(place->node);
     Node* wide = builder.node(cluster.op, {cluster.buffer, builder.add(place->node->operand(1), run.begin() - place)});
     for (const Cluster::Member& member : run) {

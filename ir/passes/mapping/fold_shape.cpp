@@ -16,7 +16,8 @@ constexpr Mask kAlongFold = 4;
 
 bool only_reads(const Node& node) {
   const Effects effects = effects_of(node);
-  return effects.writes.empty() && !effects.opaque && !effects.synchronizes && !any_within(node, [](const Node* n) { return n->op == Op::Alloc; });
+  return effects.writes.empty() && !effects.opaque && !effects.synchronizes &&
+         !any_within(node, [](const Node* n) { return n->op == Op::Alloc; });
 }
 
 class FoldMatcher {
@@ -32,7 +33,9 @@ class FoldMatcher {
   std::optional<FoldShape> match() {
     if (((variance_.of(shape_.loop.low()) | variance_.of(shape_.loop.high())) & kBothSides) != 0) return std::nullopt;
     // A side runs in other work-items than the rest, so no guard of the rest could protect it.
-    const auto guards_both = [&](const Node* node) { return effects_of(*node).may_throw && sides_of(*node) == kBothSides; };
+    const auto guards_both = [&](const Node* node) {
+      return effects_of(*node).may_throw && sides_of(*node) == kBothSides;
+    };
     if (std::ranges::any_of(before_, guards_both) || std::ranges::any_of(steps_, guards_both)) return std::nullopt;
     for (size_t side = 0; side < 2; ++side) {
       shape_.sides[side] = find_side(side);
@@ -65,17 +68,21 @@ class FoldMatcher {
     FoldSide side;
     std::unordered_set<const Node*> loading;
     for (const Node* node : steps_) {
-      const bool loads = !effects_of(*node).reads.empty() ||
-                         std::ranges::any_of(inputs_of(*node), [&](const Value* v) { return loading.contains(v->node); });
+      const bool loads = !effects_of(*node).reads.empty() || std::ranges::any_of(inputs_of(*node), [&](const Value* v) {
+        return loading.contains(v->node);
+      });
       if (!loads) continue;
       loading.insert(node);
       for (Value* result : node->results()) {
-        if (sides_of(*node) == own && variance_.of(result) == (own | kAlongFold) && is_used_by_both(result)) side.shared.push_back(result);
+        if (sides_of(*node) == own && variance_.of(result) == (own | kAlongFold) && is_used_by_both(result))
+          side.shared.push_back(result);
       }
     }
     std::vector<Node*> all = before_;
     all.insert(all.end(), steps_.begin(), steps_.end());
-    const auto is_own_guard = [&](const Node* node) { return effects_of(*node).may_throw && (sides_of(*node) & ~own) == 0; };
+    const auto is_own_guard = [&](const Node* node) {
+      return effects_of(*node).may_throw && (sides_of(*node) & ~own) == 0;
+    };
     for (Node* node : slice(all, side.shared, is_own_guard)) {
       const bool is_step = node->owner() == shape_.loop.node;
       (is_step ? side.step : side.prepare).push_back(node);

@@ -6,9 +6,9 @@ namespace landspout::ir {
 
 /// The part of a fold that depends on just one of the two parallel indices.
 struct FoldSide {
-  Values shared;               ///< What it gives to the rest of the fold.
-  std::vector<Node*> prepare;  ///< The nodes before the loop that it needs.
-  std::vector<Node*> step;     ///< Its nodes within the loop.
+  Values shared;                    ///< What it gives to the rest of the fold.
+  std::vector<Node*> prepare;       ///< The nodes before the loop that it needs.
+  std::vector<Node*> step;          ///< Its nodes within the loop.
   bool streams_along_fold = false;  ///< Its loads step through memory with the loop, not with the parallel index.
 };
 

@@ -22,10 +22,12 @@ struct Bins {
 };
 
 std::optional<Bins> as_bins(Value* buffer, const Nest& nest, Speculation& speculation) {
-  const std::vector<Node*> accesses = collect_if(nest.body(), [&](const Node* n) { return is_access(n->op) && may_alias(n->operand(0), buffer); });
+  const std::vector<Node*> accesses =
+      collect_if(nest.body(), [&](const Node* n) { return is_access(n->op) && may_alias(n->operand(0), buffer); });
   Bins bins{buffer, accesses[0]->attributes.combiner, 0, accesses};
   for (Node* access : accesses) {
-    if (access->op != Op::Atomic || access->operand(0) != buffer || !access->result()->uses.empty()) return std::nullopt;
+    if (access->op != Op::Atomic || access->operand(0) != buffer || !access->result()->uses.empty())
+      return std::nullopt;
     if (access->attributes.combiner != bins.combiner || !is_combiner(bins.combiner)) return std::nullopt;
     Value* index = access->operand(1);
     Builder builder(access);
@@ -40,10 +42,12 @@ std::vector<Bins> find_bins(const Nest& nest, PassContext& context) {
   std::vector<Bins> found;
   int bytes_left = context.device.local_memory_bytes - static_cast<int>(sizeof(Bits));
   for (Value* buffer : effects_of(*nest.root()).writes) {
-    const std::optional<Bins> bins = nest.root()->defines_inside(buffer) ? std::nullopt : as_bins(buffer, nest, context.speculation);
+    const std::optional<Bins> bins =
+        nest.root()->defines_inside(buffer) ? std::nullopt : as_bins(buffer, nest, context.speculation);
     if (!bins) continue;
     const int bytes = bins->count * size_of(buffer->buffer.element);
-    if (bytes > bytes_left || !has_iterations(nest, std::max(kFewestIterations, kIterationsPerBin * bins->count), context.speculation)) {
+    if (bytes > bytes_left ||
+        !has_iterations(nest, std::max(kFewestIterations, kIterationsPerBin * bins->count), context.speculation)) {
       context.declined(bins->updates[0], "has too many bins for local memory, or for so few iterations");
       continue;
     }
@@ -60,7 +64,8 @@ Value* identity(const Builder& builder, const Bins& bins) {
 }
 
 void for_each_bin(Builder& builder, const Bins& bins, Value* item, int items, const std::function<void(Value*)>& body) {
-  builder.for_loop(item, builder.i32(bins.count), builder.i32(items), {}, [&](Value* bin, const Values&) { return body(bin), Values{}; });
+  builder.for_loop(item, builder.i32(bins.count), builder.i32(items), {},
+                   [&](Value* bin, const Values&) { return body(bin), Values{}; });
 }
 
 /// A bin that nothing was added to may lie beyond the buffer.
@@ -78,8 +83,10 @@ void privatize(const Nest& nest, const std::vector<Bins>& all, PassContext& cont
   builder.grid({sweep.groups()}, {builder.i32(items)}, [&](const Values& group, const Values& local) {
     Values copies;
     for (const Bins& bins : all) {
-      Value* copy = copies.emplace_back(builder.alloc(bins.buffer->buffer.element, Space::Local, builder.i32(bins.count)));
-      for_each_bin(builder, bins, local[0], items, [&](Value* bin) { builder.store(copy, bin, identity(builder, bins)); });
+      Value* copy =
+          copies.emplace_back(builder.alloc(bins.buffer->buffer.element, Space::Local, builder.i32(bins.count)));
+      for_each_bin(builder, bins, local[0], items,
+                   [&](Value* bin) { builder.store(copy, bin, identity(builder, bins)); });
       for (Node* update : bins.updates) update->set_operand(0, copy);
     }
     builder.node(Op::Barrier);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <unordered_set>
 
-
-
 namespace landspout::ir {
 
 Value* to_cell(Builder& builder, Value* value) {
@@ -64,7 +62,8 @@ Values inputs_of(const Node& node) {
   return inputs;
 }
 
-std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values, const std::function<bool(const Node*)>& is_wanted) {
+std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values,
+                         const std::function<bool(const Node*)>& is_wanted) {
   std::unordered_set<const Node*> needed;
   for (const Value* value : values) needed.insert(value->node);
   std::vector<Node*> kept;

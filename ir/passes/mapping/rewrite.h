@@ -35,7 +35,8 @@ bool any_within(const Node& node, const std::function<bool(const Node*)>& test);
 Values inputs_of(const Node& node);
 
 /// Those of `nodes`, in their order, that pass `is_wanted` or compute one of `values` or an input of another of them.
-std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values, const std::function<bool(const Node*)>& is_wanted);
+std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values,
+                         const std::function<bool(const Node*)>& is_wanted);
 
 /// Whether neither writes memory that the other touches.
 bool commutes(const Effects& a, const Effects& b);

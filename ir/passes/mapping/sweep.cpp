@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/alignment.h"
+#include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/group_reduction.h"
 #include "ir/walk.h"
 
