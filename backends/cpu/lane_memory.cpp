@@ -4,6 +4,7 @@
 
 #include "backends/cpu/gather.h"
 #include "backends/llvm/memory.h"
+#include "ir/analysis/affine.h"
 #include "ir/fold.h"
 
 namespace landspout::backends::cpu {
@@ -13,6 +14,34 @@ using llvm::Value;
 
 /// Up to this stride, whole vectors and a shuffle beat a gather.
 constexpr int64_t kWidestShuffledStride = 4;
+
+/// The nearest store before or after `store`, if only pure nodes lie between and it writes the adjacent element.
+const ir::Node* adjacent_store(const ir::Node& store, int direction) {
+  const ir::Node* other = &store;
+  do {
+    other = direction > 0 ? other->next() : other->previous();
+  } while (other != nullptr && ir::is_pure(other->op));
+  if (other == nullptr || other->op != Op::Store || other->operand(0) != store.operand(0) ||
+      other->operands().size() != 3 || other->attributes.ordered) {
+    return nullptr;
+  }
+  const ir::Polynomial gap = ir::Polynomial::of(other->operand(1)) - ir::Polynomial::of(store.operand(1));
+  return gap.as_constant() == direction ? other : nullptr;
+}
+
+/// The stores to consecutive elements that `store` is one of, such as the lanes of a `Float4`; empty if too many.
+llvm::SmallVector<const ir::Node*> record_stores(const ir::Node& store) {
+  if (store.operands().size() != 3 || store.attributes.ordered) return {};
+  llvm::SmallVector<const ir::Node*> stores = {&store};
+  for (const int direction : {-1, 1}) {
+    for (const ir::Node* other = adjacent_store(store, direction); other != nullptr;
+         other = adjacent_store(*other, direction)) {
+      if (std::ssize(stores) == kWidestShuffledStride) return {};
+      stores.insert(direction > 0 ? stores.end() : stores.begin(), other);
+    }
+  }
+  return stores;
+}
 
 class LaneAccess {
  public:
@@ -37,6 +66,7 @@ class LaneAccess {
   }
 
   void store() {
+    if (store_record()) return;
     for (size_t i = 2; i < node_.operands().size(); ++i) {
       const Varying index = cell_index(static_cast<int>(i - 2));
       Value* cells = narrow_to_cell(builder_, lanes_.vector(node_.operand(i)), buffer_->buffer.element);
@@ -69,6 +99,25 @@ class LaneAccess {
   Value* marked(llvm::Instruction* instruction) const {
     lanes_.lowering.mark_access(instruction, buffer_);
     return instruction;
+  }
+
+  /// If the lanes' records lie end to end, the last store of a record writes them all as one run without gaps.
+  bool store_record() {
+    const llvm::SmallVector<const ir::Node*> stores = record_stores(node_);
+    const int count = static_cast<int>(stores.size());
+    if (is_per_lane_ || count < 2 || lanes_.mask != nullptr) return false;
+    const Varying index = lanes_.spread(stores.front()->operand(1));
+    if (!index.progression || index.progression->holds != nullptr || index.progression->constant_stride() != count)
+      return false;
+    lanes_.at_edge = nullptr;
+    if (stores.back() != &node_) return true;
+    llvm::SmallVector<Value*> fields;
+    for (const ir::Node* store : stores)
+      fields.push_back(narrow_to_cell(builder_, lanes_.vector(store->operand(2)), buffer_->buffer.element));
+    Value* records = builder_.CreateShuffleVector(llvm::concatenateVectors(builder_, fields),
+                                                  llvm::createInterleaveMask(lanes_.width, count));
+    store_run(records, cell_address(builder_, cell_, base(), index.progression->first), nullptr);
+    return true;
   }
 
   Varying cell_index(int offset) const {

@@ -28,7 +28,7 @@ final class Shapes {
 
     Body any() {
         List<Supplier<Body>> shapes = List.of(
-                () -> plain("map", map()), () -> plain("map", map()), () -> plain("chain", chain()), () -> plain("nest", nest()),
+                () -> plain("map", map()), () -> plain("records", records()), () -> plain("chain", chain()), () -> plain("nest", nest()),
                 () -> plain("stencil", stencil()), () -> plain("window", window()), () -> plain("product", product()),
                 () -> plain("rows", rows()), () -> plain("pairs", pairs()), () -> plain("sparse", sparse()),
                 () -> plain("reduce", reduce()), () -> plain("scatter", scatter()), () -> plain("steps", steps()),
@@ -69,6 +69,16 @@ final class Shapes {
                 "int i = 0; i < rows[n] % ib.length; i++", expressions.risk == Expressions.Risk.BOUNDS ? "int i = 0; i <= ib.length; i++" : "int i = 0; i < n; i++");
         String body = computeInto("i", row.with(type.output("i"), type));
         return "for (@Parallel " + header + ") {\n" + (choose.oneIn(4) ? "if " + expressions.condition(row, 0) + " continue;\n" : "") + body + "}\n";
+    }
+
+    /** Each iteration stores some or all fields of its own record. */
+    private String records() {
+        int size = 2 + choose.below(3);
+        StringBuilder stores = new StringBuilder();
+        for (int field = 0; field < size; field++) {
+            stores.append(choose.oneIn(8) ? "" : type.store(size + " * i + " + field, choose.oneIn(4) ? term(row) : "v + " + field));
+        }
+        return parallel("i", "0", "n", type.keyword + " v = " + term(row) + ";\n" + guarded(row, "{\n" + stores + "}\n"));
     }
 
     private String chain() {
