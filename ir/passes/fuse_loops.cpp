@@ -4,6 +4,7 @@
 
 #include "ir/analysis/affine.h"
 #include "ir/edit.h"
+#include "ir/passes/mapping/rewrite.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
@@ -24,12 +25,6 @@ std::vector<ForLoop> perfect_nest(Node* loop) {
     nest.push_back({impure[0]});
   }
   return nest;
-}
-
-bool conflict(const Effects& a, const Effects& b) {
-  return std::ranges::any_of(a.writes,
-                             [&](const Value* buffer) { return b.may_read(buffer) || b.may_write(buffer); }) ||
-         std::ranges::any_of(b.writes, [&](const Value* buffer) { return a.may_read(buffer); });
 }
 
 bool is_quiet(const Effects& effects) { return !effects.may_throw && !effects.synchronizes && !effects.opaque; }
@@ -178,11 +173,11 @@ Node* clear_the_way(Node* first) {
   for (Node* node = first->next(); node != second; node = node->next()) {
     const Effects own = effects_of(*node);
     if (!node->regions().empty() || !is_quiet(own)) return nullptr;
-    if (std::ranges::none_of(node->operands(), stays_low) && !conflict(own, passed)) {
+    if (std::ranges::none_of(node->operands(), stays_low) && commutes(own, passed)) {
       above.push_back(node);
       continue;
     }
-    if (node->op != Op::Store || conflict(own, ahead)) return nullptr;
+    if (node->op != Op::Store || !commutes(own, ahead)) return nullptr;
     below.push_back(node);
     passed.writes.push_back(node->operand(0));
   }

@@ -1,12 +1,11 @@
 #include "ir/passes/share_exits.h"
 
 #include "ir/analysis/heap.h"
+#include "ir/passes/mapping/rewrite.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
-
-bool has_loop(const Node& node) { return is_loop(node.op) || contains(node, Op::Loop) || contains(node, Op::For); }
 
 void share_in(const Region& region, Value* earlier) {
   for (Node* node : region.nodes()) {
