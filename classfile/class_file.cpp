@@ -311,6 +311,10 @@ const Field* ClassFile::find_field(std::string_view field_name) const {
   return nullptr;
 }
 
-ClassFile parse_class_file(ByteView bytes) { return Parser().parse(ByteReader(bytes)); }
+ClassFile parse_class_file(ByteView bytes) {
+  if (bytes.size() > kMostClassBytes)
+    throw FormatError("A class file may have at most " + std::to_string(kMostClassBytes >> 20) + " MiB");
+  return Parser().parse(ByteReader(bytes));
+}
 
 }  // namespace landspout::classfile

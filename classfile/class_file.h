@@ -150,6 +150,8 @@ struct ClassFile : Declaration {
   const Field* find_field(std::string_view field_name) const;
 };
 
+constexpr size_t kMostClassBytes = 64 << 20;
+
 /// Throws FormatError, or VersionError. The result does not refer to `bytes`.
 ClassFile parse_class_file(ByteView bytes);
 

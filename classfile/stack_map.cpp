@@ -17,6 +17,9 @@ constexpr uint8_t kOneItemExtended = 247;
 constexpr uint8_t kSameExtended = 251;  // Tags just below drop locals, and those just above add some.
 constexpr uint8_t kFull = 255;
 
+/// Keeps the frames of a method within 256 MiB.
+constexpr size_t kCostOfKeptSlot = 64;
+
 void read_types(const ConstantPool& pool, ByteReader& in, size_t count, std::vector<VerificationType>& slots) {
   for (; count > 0; --count) {
     VerificationType type{static_cast<VerificationType::Kind>(in.u1())};
@@ -82,6 +85,11 @@ std::string VerificationType::describe() const {
   return kind == Reference ? dotted_name(name) : kNames[kind];
 }
 
+void Budget::spend(size_t slots) {
+  if (slots > left_) throw VerifyError("The class is too complex to verify");
+  left_ -= slots;
+}
+
 void append_type(std::vector<VerificationType>& slots, const VerificationType& type) {
   slots.push_back(type);
   if (type.is_wide()) slots.push_back({SecondHalf});
@@ -100,7 +108,7 @@ TypeFrame entry_frame(const ClassFile& file, const Method& method) {
   return frame;
 }
 
-std::map<uint32_t, TypeFrame> read_stack_map(const ClassFile& file, const Method& method) {
+std::map<uint32_t, TypeFrame> read_stack_map(const ClassFile& file, const Method& method, Budget& budget) {
   const Code& code = *method.code;
   std::map<uint32_t, TypeFrame> frames;
   if (code.stack_map_table.empty()) return frames;
@@ -112,6 +120,7 @@ std::map<uint32_t, TypeFrame> read_stack_map(const ClassFile& file, const Method
     if (bci >= code.bytecode.size() || frame.locals.size() > code.max_locals || frame.stack.size() > code.max_stack) {
       throw VerifyError("A stack map frame does not fit the method");
     }
+    budget.spend(kCostOfKeptSlot * (frame.locals.size() + frame.stack.size()));
     frames.emplace_hint(frames.end(), bci, frame);
     next_bci = bci + 1;
   }

@@ -39,12 +39,22 @@ struct TypeFrame {
   bool is_this_uninitialized = false;
 };
 
+/// What verifying one class may cost, in slots copied or compared. A few bytes can declare billions of them.
+class Budget {
+ public:
+  /// Throws VerifyError once it is spent.
+  void spend(size_t slots);
+
+ private:
+  size_t left_ = size_t{1} << 29;
+};
+
 /// Appends the type's one or two slots.
 void append_type(std::vector<VerificationType>& slots, const VerificationType& type);
 
 TypeFrame entry_frame(const ClassFile& file, const Method& method);
 
 /// By bci. Throws FormatError.
-std::map<uint32_t, TypeFrame> read_stack_map(const ClassFile& file, const Method& method);
+std::map<uint32_t, TypeFrame> read_stack_map(const ClassFile& file, const Method& method, Budget& budget);
 
 }  // namespace landspout::classfile

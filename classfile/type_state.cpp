@@ -31,6 +31,7 @@ void TypeState::expect_assignable(const VerificationType& from, const Verificati
 }
 
 void TypeState::expect_flow_into(const TypeFrame& target, const std::vector<VerificationType>& stack) const {
+  budget_.spend(target.locals.size() + stack.size());
   expect(stack.size() == target.stack.size(), "The stack's height differs from the stack map frame's");
   expect(!frame_.is_this_uninitialized || target.is_this_uninitialized,
          "A stack map frame forgets that this is uninitialized");
@@ -73,6 +74,7 @@ void TypeState::set_local(size_t slot, const VerificationType& type) {
   const size_t end = slot + (type.is_wide() ? 2 : 1);
   expect(end <= code_.max_locals, "Illegal local variable number");
   std::vector<VerificationType>& locals = frame_.locals;
+  budget_.spend(end - std::min(locals.size(), end));
   locals.resize(std::max(locals.size(), end));
   if (locals[slot].kind == SecondHalf) locals[slot - 1] = {};
   if (local(end).kind == SecondHalf) locals[end] = {};
@@ -81,6 +83,7 @@ void TypeState::set_local(size_t slot, const VerificationType& type) {
 }
 
 void TypeState::replace(const VerificationType& old_type, const VerificationType& new_type) {
+  budget_.spend(frame_.locals.size() + frame_.stack.size());
   std::replace(frame_.locals.begin(), frame_.locals.end(), old_type, new_type);
   std::replace(frame_.stack.begin(), frame_.stack.end(), old_type, new_type);
 }

@@ -12,8 +12,8 @@ void expect(bool condition, const char* problem);
 /// Every method throws VerifyError if a type does not fit.
 class TypeState {
  public:
-  TypeState(ClassHierarchy& hierarchy, const Code& code, TypeFrame frame)
-      : hierarchy_(hierarchy), code_(code), frame_(std::move(frame)) {}
+  TypeState(ClassHierarchy& hierarchy, Budget& budget, const Code& code, TypeFrame frame)
+      : hierarchy_(hierarchy), budget_(budget), code_(code), frame_(std::move(frame)) {}
 
   TypeFrame& frame() { return frame_; }
 
@@ -44,6 +44,7 @@ class TypeState {
   bool is_subtype(std::string_view from, std::string_view to) const;
 
   ClassHierarchy& hierarchy_;
+  Budget& budget_;
   const Code& code_;
   TypeFrame frame_;
 };

@@ -19,17 +19,18 @@ const Type kThrowable = Type::of_class("java/lang/Throwable");
 
 class MethodVerifier {
  public:
-  MethodVerifier(const ClassFile& file, const Method& method, ClassHierarchy& hierarchy)
+  MethodVerifier(const ClassFile& file, const Method& method, ClassHierarchy& hierarchy, Budget& budget)
       : file_(file),
         method_(method),
         code_(*method.code),
         hierarchy_(hierarchy),
-        state_(hierarchy, code_, entry_frame(file, method)) {}
+        budget_(budget),
+        state_(hierarchy, budget, code_, entry_frame(file, method)) {}
 
   uint32_t bci() const { return bci_; }
 
   void run() {
-    frames_ = read_stack_map(file_, method_);
+    frames_ = read_stack_map(file_, method_, budget_);
     check_boundaries();
     bool is_reached = true;
     while (bci_ < code_.bytecode.size()) {
@@ -84,6 +85,7 @@ class MethodVerifier {
   }
 
   void check_handlers() {
+    budget_.spend(code_.handlers.size());
     for (const ExceptionHandler& handler : code_.handlers) {
       if (bci_ >= handler.start_pc && bci_ < handler.end_pc)
         state_.expect_flow_into(frame_at(handler.handler_pc), {caught_type(handler)});
@@ -294,6 +296,7 @@ class MethodVerifier {
   const Method& method_;
   const Code& code_;
   ClassHierarchy& hierarchy_;
+  Budget& budget_;
   TypeState state_;
   std::map<uint32_t, TypeFrame> frames_;
   std::vector<bool> is_start_;
@@ -305,9 +308,10 @@ class MethodVerifier {
 
 void verify_class(const ClassFile& file, ClassHierarchy& hierarchy) {
   if (file.major_version < kFirstVersionWithStackMaps) return;
+  Budget budget;
   for (const Method& method : file.methods) {
     if (!method.code) continue;
-    MethodVerifier verifier(file, method, hierarchy);
+    MethodVerifier verifier(file, method, hierarchy, budget);
     try {
       verifier.run();
     } catch (const FormatError& error) {

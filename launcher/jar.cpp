@@ -9,6 +9,11 @@
 #include "launcher/user_error.h"
 
 namespace landspout::launcher {
+namespace {
+
+constexpr size_t kMostEntryBytes = 64 << 20;
+
+}  // namespace
 
 Jar::Jar(std::filesystem::path path) : path_(std::move(path)), archive_(nullptr, zip_discard) {
   if (!std::filesystem::exists(path_)) throw UserError(fmt::format("{}: no such jar", path_.string()));
@@ -42,6 +47,9 @@ std::string Jar::read(const std::string& name) const {
   while (const zip_int64_t size = zip_fread(file.get(), chunk.data(), chunk.size())) {
     if (size < 0) fail(zip_file_strerror(file.get()));
     content.append(chunk.data(), size);
+    // The size that the jar declares may be a lie.
+    if (content.size() > kMostEntryBytes)
+      throw UserError(fmt::format("{}: {} expands to more than {} MiB", path_.string(), name, kMostEntryBytes >> 20));
   }
   return content;
 }

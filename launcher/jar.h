@@ -11,7 +11,7 @@ struct zip;
 
 namespace landspout::launcher {
 
-/// Throws UserError, naming the file, if it is missing or damaged.
+/// Throws UserError, naming the file, if it is missing or damaged, or an entry that is read is huge.
 class Jar {
  public:
   struct Entry {

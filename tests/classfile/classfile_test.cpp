@@ -4,6 +4,7 @@
 #include "classfile/jdk_image.h"
 #include "classfile/modified_utf8.h"
 #include "classfile/stack_flow.h"
+#include "classfile/stack_map.h"
 #include "classfile/verifier.h"
 
 namespace landspout::classfile {
@@ -11,6 +12,8 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
 
 const JdkImage& image() {
   static const JdkImage jdk(JDK_IMAGE);
@@ -75,6 +78,36 @@ TEST(ClassFile, ADamagedByteGivesAFormatErrorOrAUsableClass) {
     }
   }
   EXPECT_GT(rejected, good.size() / 4);
+}
+
+TEST(ClassFile, RefusesAHugeFile) {
+  Bytes bytes = bytes_of("java/lang/Void");
+  bytes.resize(kMostClassBytes + 1);
+  EXPECT_THAT([&] { parse_class_file(bytes); }, ThrowsMessage<FormatError>(HasSubstr("at most 64 MiB")));
+}
+
+/// A class with one valid method of `nop`s, with as many locals as a method may have.
+ClassFile with_many_locals(uint16_t length, uint16_t frames) {
+  ClassFile file = parse_class_file(bytes_of("java/lang/Void"));
+  file.methods.resize(1);
+  Method& method = file.methods[0];
+  method.name = "m";
+  method.descriptor = "()V";
+  method.access = kStatic;
+  method.code = {.max_stack = 1, .max_locals = UINT16_MAX, .bytecode = Bytes(length)};
+  method.code->bytecode.back() = static_cast<uint8_t>(Opcode::Return);
+  // One full frame of unused locals and no operands, and then the same frame for each next instruction.
+  Bytes& table = method.code->stack_map_table;
+  table = {static_cast<uint8_t>(frames >> 8), static_cast<uint8_t>(frames), 0xFF, 0, 0, 0xFF, 0xFF};
+  table.resize(table.size() + UINT16_MAX + 2 + frames - 1);
+  return file;
+}
+
+TEST(Verifier, RefusesFramesThatWouldFillTheMemory) {
+  AnyHierarchy hierarchy;
+  EXPECT_NO_THROW(verify_class(with_many_locals(60'000, 10), hierarchy));
+  EXPECT_THAT([&] { verify_class(with_many_locals(60'000, 60'000), hierarchy); },
+              ThrowsMessage<VerifyError>(HasSubstr("too complex to verify")));
 }
 
 TEST(Verifier, AcceptsTheJdksClasses) {

@@ -81,6 +81,13 @@ TEST_F(Tornado, RefusesInOneLine) {
   expect_refusal(tornado({"--device=abacus", "Echo"}), 2, "not 'abacus'");
 }
 
+TEST_F(Tornado, RefusesAJarThatExpandsBeyondTheLimit) {
+  std::filesystem::create_directory("META-INF");
+  write_file("META-INF/MANIFEST.MF", std::string(65 << 20, ' '));
+  ASSERT_EQ(run(JDK "/bin/jar", {"--create", "--no-manifest", "--file", "large.jar", "META-INF"}).status, 0);
+  expect_refusal(tornado({"-jar", "large.jar"}), 1, "large.jar: META-INF/MANIFEST.MF expands to more than 64 MiB");
+}
+
 TEST_F(Tornado, IgnoresABadEntryThatTheProgramDoesNotNeed) {
   EXPECT_EQ(tornado({"-cp", "gone.jar:" PROGRAMS_JAR, "Echo", "a"}).output, "[a]");
 }

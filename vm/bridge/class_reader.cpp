@@ -120,11 +120,11 @@ std::vector<classfile::Field> loaded_fields(jvmtiEnv& tools, const JavaClass& ty
 
 classfile::ClassFile read_class(jvmtiEnv& tools, const JavaClass& type) {
   if (type.is_hidden) return read_from_jvm(tools, type);
-  static const StaticMethod class_bytes(kUpcalls, "classBytes", "(Ljava/lang/Class;)[B");
+  static const StaticMethod class_bytes(kUpcalls, "classBytes", "(Ljava/lang/Class;I)[B");
   const std::string failure = "cannot read the class file of " + classfile::dotted_name(type.name);
   std::string bytes;
   as_host_call(failure, [&] {
-    const Local<jbyteArray> array = class_bytes.call_object<jbyteArray>(type.get());
+    const Local<jbyteArray> array = class_bytes.call_object<jbyteArray>(type.get(), jint{classfile::kMostClassBytes + 1});
     if (array.get() == nullptr) throw HostError(failure + ": its class loader has none");
     bytes = bytes_of(array.get());
   });

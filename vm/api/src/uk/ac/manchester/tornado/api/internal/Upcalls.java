@@ -22,9 +22,9 @@ final class Upcalls {
     }
 
     /** Returns null if the class has no file. */
-    static byte[] classBytes(Class<?> type) throws IOException {
+    static byte[] classBytes(Class<?> type, int most) throws IOException {
         try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-            return in == null ? null : in.readAllBytes();
+            return in == null ? null : in.readNBytes(most);
         }
     }
 
