@@ -52,6 +52,25 @@ bool leaves(const Node& node, std::unordered_set<const Node*>& targets) {
 
 }  // namespace
 
+bool any_within(const Node& node, const std::function<bool(const Node*)>& test) {
+  return test(&node) || std::ranges::any_of(node.regions(), [&](const Region* each) { return any_within(*each, test); });
+}
+
+bool any_within(const Region& region, const std::function<bool(const Node*)>& test) {
+  for (const Node* node = region.first(); node != nullptr; node = node->next()) {
+    if (any_within(*node, test)) return true;
+  }
+  return false;
+}
+
+bool contains(const Region& region, Op op) {
+  return any_within(region, [op](const Node* node) { return node->op == op; });
+}
+
+bool contains(const Node& owner, Op op) {
+  return std::ranges::any_of(owner.regions(), [op](const Region* region) { return contains(*region, op); });
+}
+
 std::vector<Node*> exits_of(const Node& node) {
   std::vector<Node*> exits;
   if (node.op != Op::If) exits = collect_if(node, [&](const Node* inner) { return inner->target == &node; });
@@ -78,6 +97,26 @@ Values captures_of(const Node& node) {
     }
   });
   return captures;
+}
+
+Values inputs_of(const Node& node) {
+  Values inputs = captures_of(node);
+  inputs.insert(inputs.end(), node.operands().begin(), node.operands().end());
+  return inputs;
+}
+
+std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values,
+                         const std::function<bool(const Node*)>& is_wanted) {
+  std::unordered_set<const Node*> needed;
+  for (const Value* value : values) needed.insert(value->node);
+  std::vector<Node*> kept;
+  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
+    if (!needed.contains(*node) && !is_wanted(*node)) continue;
+    for (const Value* input : inputs_of(**node)) needed.insert(input->node);
+    kept.push_back(*node);
+  }
+  std::ranges::reverse(kept);
+  return kept;
 }
 
 Node* enclosing(const Node* node, Op op) {
@@ -107,6 +146,13 @@ Effects effects_of(const Node& node) {
   add_own_effects(node, effects);
   walk(node, [&](const Node* inner) { add_own_effects(*inner, effects); });
   return effects;
+}
+
+bool commutes(const Effects& a, const Effects& b) {
+  const auto disturbs = [](const Effects& writer, const Effects& other) {
+    return std::ranges::any_of(writer.writes, [&](const Value* v) { return other.may_read(v) || other.may_write(v); });
+  };
+  return !disturbs(a, b) && !disturbs(b, a);
 }
 
 }  // namespace landspout::ir

@@ -1,5 +1,6 @@
 // Questions about everything that lies within a region or a node.
 #pragma once
+#include <functional>
 #include <vector>
 
 #include "ir/graph.h"
@@ -37,9 +38,21 @@ std::vector<Node*> collect(const Within& within, Op op) {
   return collect_if(within, [op](const Node* node) { return node->op == op; });
 }
 
+/// Whether `node` is or contains a node that passes `test`.
+bool any_within(const Node& node, const std::function<bool(const Node*)>& test);
+bool any_within(const Region& region, const std::function<bool(const Node*)>& test);
+
+bool contains(const Region& region, Op op);
+/// The owner itself does not count.
+bool contains(const Node& owner, Op op);
+
 template <typename Within>
-bool contains(const Within& within, Op op) {
-  return !collect(within, op).empty();
+bool has_loop(const Within& within) {
+  return any_within(within, [](const Node* node) { return is_loop(node->op); });
+}
+
+inline bool is_parallel_for(const Node* node) {
+  return node->op == Op::For && node->attributes.loop == LoopKind::Parallel;
 }
 
 /// The Yield and Break nodes whose operands become the results of an If, Block or Loop.
@@ -50,6 +63,13 @@ bool escapes(const Node& node);
 
 /// The values, other than constants, that are used within `node` and defined outside it, in order of first use.
 Values captures_of(const Node& node);
+
+/// The operands of `node`, and what its contents use from outside.
+Values inputs_of(const Node& node);
+
+/// Those of `nodes`, in their order, that pass `is_wanted` or compute one of `values` or an input of another of them.
+std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values,
+                         const std::function<bool(const Node*)>& is_wanted);
 
 /// The nearest node around `node` that performs `op`, or null.
 Node* enclosing(const Node* node, Op op);
@@ -73,5 +93,8 @@ struct Effects {
   bool is_harmless() const { return writes.empty() && !may_throw && !synchronizes && !opaque; }
 };
 Effects effects_of(const Node& node);
+
+/// Whether neither writes memory that the other touches.
+bool commutes(const Effects& a, const Effects& b);
 
 }  // namespace landspout::ir

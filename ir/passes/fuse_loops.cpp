@@ -13,15 +13,13 @@ namespace {
 /// Past this a kernel's registers and parameters cost more than a launch.
 constexpr int kMaxNodes = 1200;
 
-bool is_parallel(const Node* node) { return node->op == Op::For && node->attributes.loop == LoopKind::Parallel; }
-
 /// The loop and the parallel loops within that have only pure nodes beside them.
 std::vector<ForLoop> perfect_nest(Node* loop) {
   std::vector<ForLoop> nest{{loop}};
   while (nest.back().carried_count() == 0) {
     std::vector<Node*> impure = nest.back().body().nodes();
     std::erase_if(impure, [](const Node* node) { return is_pure(node->op) || node->op == Op::Yield; });
-    if (impure.size() != 1 || !is_parallel(impure[0]) || !impure[0]->results().empty()) break;
+    if (impure.size() != 1 || !is_parallel_for(impure[0]) || !impure[0]->results().empty()) break;
     nest.push_back({impure[0]});
   }
   return nest;
@@ -161,7 +159,7 @@ class Fusion {
 /// Stores of the reductions' results go below it instead. Null if something has to stay between them.
 Node* clear_the_way(Node* first) {
   Node* second = first->next();
-  while (second != nullptr && !is_parallel(second)) second = second->next();
+  while (second != nullptr && !is_parallel_for(second)) second = second->next();
   if (second == nullptr) return nullptr;
   Effects passed = effects_of(*first);
   const Effects ahead = effects_of(*second);
@@ -195,7 +193,7 @@ Node* clear_the_way(Node* first) {
 bool fuse_loops(Function& function, PassContext& context) {
   bool changed = false;
   for (Node* first :
-       collect_if(function.body(), [](const Node* node) { return is_parallel(node) && !runs_on_device(node); })) {
+       collect_if(function.body(), [](const Node* node) { return is_parallel_for(node) && !runs_on_device(node); })) {
     while (Node* second = first->parent() != nullptr ? clear_the_way(first) : nullptr) {
       changed = true;
       context.speculation.forget();

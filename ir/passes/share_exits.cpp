@@ -1,7 +1,7 @@
 #include "ir/passes/share_exits.h"
 
 #include "ir/analysis/heap.h"
-#include "ir/passes/mapping/rewrite.h"
+#include "ir/walk.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "ir/walk.h"
+
 namespace landspout::taskgraph {
 namespace {
 
@@ -11,13 +13,6 @@ constexpr int kMostBakedVariants = 4;
 constexpr size_t kMostVariants = 64;
 constexpr size_t kMostSketchesOfATask = 32;
 constexpr size_t kMostSequences = 256;
-
-bool has_guard(const ir::Region& region) {
-  return std::ranges::any_of(region.nodes(), [](const ir::Node* node) {
-    return node->op == ir::Op::Guard ||
-           std::ranges::any_of(node->regions(), [](const ir::Region* inner) { return has_guard(*inner); });
-  });
-}
 
 template <class T>
 void append_and_evict(std::vector<T>& list, T item, size_t limit) {
@@ -50,7 +45,7 @@ std::shared_ptr<Variant> Code::specialize(backends::Device& device, const ir::Op
   auto variant = std::make_shared<Variant>(&device, options, arguments.buffers,
                                            ir::specialize(sketch_.module, device.traits(), arguments, effective));
   variant->specialize_time = std::chrono::steady_clock::now() - start;
-  variant->can_throw = !variant->program.checks.empty() || has_guard(variant->program.module.entry().body());
+  variant->can_throw = !variant->program.checks.empty() || ir::contains(variant->program.module.entry().body(), ir::Op::Guard);
   const std::lock_guard lock(mutex_);
   append_and_evict(variants_, variant, kMostVariants);
   return variant;

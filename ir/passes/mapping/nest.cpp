@@ -10,11 +10,9 @@
 namespace landspout::ir {
 namespace {
 
-bool is_parallel(const Node* node) { return node->op == Op::For && node->attributes.loop == LoopKind::Parallel; }
-
 void find_parallel_loops(const Region& region, std::vector<Node*>& found) {
   for (Node* node = region.first(); node != nullptr; node = node->next()) {
-    if (is_parallel(node) && !escapes(*node)) {
+    if (is_parallel_for(node) && !escapes(*node)) {
       found.push_back(node);
     } else if (node->op != Op::Grid) {
       for (const Region* inner : node->regions()) find_parallel_loops(*inner, found);
@@ -77,7 +75,7 @@ bool map_each_nest(Function& function, PassContext& context, const std::function
 }
 
 bool ends_loop(ForLoop inner, ForLoop outer, const Node& root) {
-  if (inner.node == nullptr || !is_parallel(inner.node) || escapes(*inner.node)) return false;
+  if (inner.node == nullptr || !is_parallel_for(inner.node) || escapes(*inner.node)) return false;
   const Node* end = inner.node->next();
   if (end->op != Op::Yield || end->operands() != inner.node->results()) return false;
   if (inner.node->attributes.combiners != outer.node->attributes.combiners) return false;

@@ -52,41 +52,6 @@ void replace_uses_if(Value* value, Value* replacement, const std::function<bool(
   }
 }
 
-bool any_within(const Node& node, const std::function<bool(const Node*)>& test) {
-  return test(&node) || !collect_if(node, test).empty();
-}
-
-Values inputs_of(const Node& node) {
-  Values inputs = captures_of(node);
-  inputs.insert(inputs.end(), node.operands().begin(), node.operands().end());
-  return inputs;
-}
-
-std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values,
-                         const std::function<bool(const Node*)>& is_wanted) {
-  std::unordered_set<const Node*> needed;
-  for (const Value* value : values) needed.insert(value->node);
-  std::vector<Node*> kept;
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    if (!needed.contains(*node) && !is_wanted(*node)) continue;
-    for (const Value* input : inputs_of(**node)) needed.insert(input->node);
-    kept.push_back(*node);
-  }
-  std::ranges::reverse(kept);
-  return kept;
-}
-
-bool commutes(const Effects& a, const Effects& b) {
-  const auto disturbs = [](const Effects& writer, const Effects& other) {
-    return std::ranges::any_of(writer.writes, [&](const Value* v) { return other.may_read(v) || other.may_write(v); });
-  };
-  return !disturbs(a, b) && !disturbs(b, a);
-}
-
-bool has_loop(const Node& node) {
-  return any_within(node, [](const Node* inner) { return is_loop(inner->op); });
-}
-
 int Grid::items_per_group() const {
   return static_cast<int>(group_size(0)->bits * group_size(1)->bits * group_size(2)->bits);
 }

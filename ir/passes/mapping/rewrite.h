@@ -28,21 +28,6 @@ Values values_leaving(const std::vector<Node*>& nodes);
 /// Redirects the uses of `value` for which `test` holds.
 void replace_uses_if(Value* value, Value* replacement, const std::function<bool(const Node* user)>& test);
 
-/// Whether `node` is or contains a node that passes `test`.
-bool any_within(const Node& node, const std::function<bool(const Node*)>& test);
-
-/// The operands of `node`, and what its contents use from outside.
-Values inputs_of(const Node& node);
-
-/// Those of `nodes`, in their order, that pass `is_wanted` or compute one of `values` or an input of another of them.
-std::vector<Node*> slice(const std::vector<Node*>& nodes, const Values& values,
-                         const std::function<bool(const Node*)>& is_wanted);
-
-/// Whether neither writes memory that the other touches.
-bool commutes(const Effects& a, const Effects& b);
-
-bool has_loop(const Node& node);
-
 /// Names for the parts of a Grid node.
 struct Grid {
   /// In Attributes::number: the Grid's last Store is run by one work-item, after all others have finished.
