@@ -21,6 +21,7 @@ struct JavaError : std::runtime_error {
   std::string type;
   ir::PositionRef position;                   ///< Set if a task's code threw it.
   const frontend::Class* referrer = nullptr;  ///< Whose loader knows `type`; null for the API's.
+  bool is_kernel_limit = false;               ///< Java itself might have gone on.
 };
 
 /// One of the API's own exceptions, by its simple name.

@@ -71,6 +71,7 @@ JavaError to_java_error(const ir::Failure& failure, const frontend::Class& refer
   JavaError error(classfile::dotted_name(failure.check.exception), message_of(failure));
   error.position = failure.check.position;
   error.referrer = &referrer;
+  error.is_kernel_limit = failure.check.reason == ir::Reason::Limit;
   return error;
 }
 

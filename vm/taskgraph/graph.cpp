@@ -224,7 +224,7 @@ void Graph::execute(const Request& request) {
   profile.tasks_compiling.clear();
 }
 
-/// Returns false if a device failed, and the execution has to start again without it.
+/// Returns false if the execution has to start again, with some tasks elsewhere.
 bool Graph::try_run() {
   const Running running(is_running_, state_.definition.name);
   bool has_started = false;
@@ -245,8 +245,11 @@ bool Graph::try_run() {
   } catch (const DeviceError& error) {
     recover_from(error, has_started);
     return false;
+  } catch (const JavaError& error) {
+    if (!recover_from(error)) throw;
+    return false;
   } catch (...) {
-    drop_schedule();  // A kernel that failed may have left its scratch in any state.
+    drop_schedule();
     throw;
   }
 }

@@ -1,5 +1,6 @@
 // A snapshot of a task graph, with its data and what it remembers from one execution to the next.
 #pragma once
+#include "vm/taskgraph/errors.h"
 #include "vm/taskgraph/schedule.h"
 
 namespace landspout::taskgraph {
@@ -59,6 +60,7 @@ class Graph {
   bool try_repeat();
   void run_anew();
   void recover_from(const backends::DeviceError& error, bool has_started);
+  bool recover_from(const JavaError& error);
   bool may_start_over() const;
   void leave_devices(const backends::DeviceError& error);
   std::vector<Buffer::State> states() const;

@@ -1,4 +1,4 @@
-// What a graph does when a driver fails.
+// What a graph does when a driver fails, or a kernel meets one of our limits.
 #include <algorithm>
 
 #include "vm/taskgraph/bailout.h"
@@ -34,6 +34,19 @@ void Graph::recover_from(const DeviceError& error, bool has_started) {
   }
   throw api_error(is_memory ? "TornadoOutOfMemoryException" : "TornadoFailureException", "Graph {} failed{}: {}",
                   state_.definition.name, has_started ? ", and has dropped its data on the devices" : "", error.what());
+}
+
+/// Returns whether the tasks that met a limit have moved to where it is higher.
+bool Graph::recover_from(const JavaError& error) {
+  const bool is_recoverable = error.is_kernel_limit && state_.settings->recovers && may_start_over();
+  drop_schedule();  // A kernel that failed may have left its scratch in any state.
+  if (!is_recoverable) return false;
+  state_.data.clear();
+  for (size_t task = 0; task < state_.tasks.size(); ++task) {
+    if (state_.tasks[task].type == error.referrer && state_.placements[task].device != nullptr)
+      bail_out(state_, task, {{"limit", error.what(), "", error.position}});
+  }
+  return true;
 }
 
 /// Whether the host still has everything that this execution started from.

@@ -19,7 +19,7 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.exceptions.TornadoBailoutRuntimeException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
-/** Tasks that can only run as plain Java. */
+/** Tasks that can only run as plain Java, always or for some data. */
 public final class FallbackChecks {
     private FallbackChecks() {}
 
@@ -75,6 +75,25 @@ public final class FallbackChecks {
                 .transferToHost(EVERY_EXECUTION, values));
         errorsOf(() -> fails(ArrayIndexOutOfBoundsException.class, plan::execute));
         equal(new int[2], values);
+    }
+
+    private static int countDown(int depth) {
+        return depth == 0 ? 0 : countDown(depth - 1) * 3 + 1;
+    }
+
+    static void recurse(int[] depths) {
+        for (@Parallel int i = 0; i < depths.length; i++) {
+            depths[i] = countDown(depths[i]);
+        }
+    }
+
+    public static void recursionBeyondAKernelsStackStartsOverElsewhere() {
+        int[] depths = {5, 300, 2500}, expected = depths.clone();
+        recurse(expected);
+        TaskGraph graph = new TaskGraph("deep").task("t", FallbackChecks::recurse, depths).transferToHost(EVERY_EXECUTION, depths);
+        contains(fails(StackOverflowError.class, planOf(graph)::execute).getMessage(), "recursion may be at most");
+        contains(errorsOf(recovering(graph)::execute), "warning: task deep.t runs sequentially on the host", "[limit]", "FallbackChecks.countDown(");
+        equal(expected, depths);
     }
 
     static void reverseGroups(KernelContext context, int[] out, float[] sums) {
