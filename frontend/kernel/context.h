@@ -53,6 +53,7 @@ struct Referent {
 struct Text {
   std::string pattern;
   std::string detail_types;  ///< Their descriptors.
+  bool has_gaps = false;     ///< A part was left out, so it serves only as a message.
   auto operator<=>(const Text&) const = default;
 };
 

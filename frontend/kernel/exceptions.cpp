@@ -84,6 +84,12 @@ bool has_handlers(const Context& context) {
                              [](const Frame& frame) { return !handlers_of(frame).empty(); });
 }
 
+bool is_about_to_throw(const Context& context) {
+  const Frame& frame = context.walker.state.frames.back();
+  if (context.throwing_depth > 0 || frame.plan == nullptr) return context.throwing_depth > 0;
+  return frame.plan->steps[frame.plan->blocks[frame.step->block].last_step].opcode == classfile::Opcode::Athrow;
+}
+
 Slot new_exception(Context& context, const Class& type, ir::Reason reason) {
   return context.new_object(type,
                             context.origins.add({context.walker.site(), reason}, {context.builder.position, reason}));
@@ -122,7 +128,8 @@ void throw_exception(Context& context) {
 
 void walk_throwing(Context& context, const BasicBlock& block, const std::function<void()>& walk) {
   context.walker.move_to(context.walker.frame().plan->steps[block.first_step]);
-  const Class* type = has_handlers(context) ? nullptr : made_exception(context, &block);
+  const Class* type = made_exception(context, &block);
+  if (type != nullptr && find_catcher(context, *type)) type = nullptr;
   const int outer_depth = context.throwing_depth++;
   try {
     context.walker.attempt(walk);

@@ -33,6 +33,7 @@ class Joiner {
     const VirtualObject& string = context_.object(piece);
     if (details_.size() + string.fields.size() > kMaxDetails) return leave_out();
     text_.pattern += context_.texts[string.tag].pattern;
+    text_.has_gaps |= context_.texts[string.tag].has_gaps;
     text_.detail_types += context_.texts[string.tag].detail_types;
     for (const Slot& detail : string.fields) details_.push_back(detail.value);
   }
@@ -48,11 +49,12 @@ class Joiner {
   }
 
   void leave_out() {
-    if (context_.throwing_depth == 0) {
+    if (!is_about_to_throw(context_)) {
       context_.walker.refuse("string-concat", "joining strings allocates, and a kernel cannot allocate objects",
                              "store the numbers or characters in an array, and make the string after execute()");
     }
     add_constant("...");
+    text_.has_gaps = true;
   }
 
   Context& context_;
@@ -63,6 +65,13 @@ class Joiner {
 void value_of(Context& context, const Call& call) {
   Joiner joiner(context);
   joiner.add(call.argument(0), call.type.parameters.front());
+  call.give(joiner.finish());
+}
+
+/// javac calls it for the message of a MatchException.
+void describe_throwable(Context& context, const Call& call) {
+  Joiner joiner(context);
+  joiner.add(call.argument(0), "L");
   call.give(joiner.finish());
 }
 
@@ -127,7 +136,8 @@ Slot new_constant_string(Context& context, std::string_view constant) {
 
 std::optional<std::string> constant_text(Context& context, const Slot& string) {
   if (!string.is(Slot::Kind::Virtual) || !context.object(string).fields.empty()) return std::nullopt;
-  const std::string& pattern = context.texts[context.object(string).tag].pattern;
+  const auto& [pattern, detail_types, has_gaps] = context.texts[context.object(string).tag];
+  if (has_gaps) return std::nullopt;
   std::string text;
   for (size_t i = 0; i < pattern.size(); i += pattern[i] == '{' || pattern[i] == '}' ? 2 : 1) text += pattern[i];
   return text;
@@ -172,6 +182,7 @@ void add_string_intrinsics(Intrinsics& table) {
   table["java/lang/StringBuilder.<init>()"] = table["java/lang/StringBuilder.<init>(I)"] = do_nothing;
   table["java/lang/StringBuilder.toString"] = finish_builder;
   table["java/lang/String.length"] = table["java/lang/String.charAt"] = read_constant;
+  table["java/lang/Throwable.toString"] = describe_throwable;
   // Error's own constructors only add a flight-recorder event.
   table["java/lang/Throwable.<init>"] = table["java/lang/Error.<init>"] = initialize_throwable;
 }

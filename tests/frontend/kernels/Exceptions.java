@@ -43,12 +43,7 @@ public final class Exceptions {
             assert x < 9 && x != 4 : "bad " + x;
             return x;
         });
-        throwsAlike("message that needs the host", false, x -> {
-            if (x == 5) {
-                throw new IllegalStateException(String.format("%08x", x));
-            }
-            return x;
-        });
+        throwsAlike("message that needs the host", false, Exceptions::formatted);
         throwsAlike("through finally", true, x -> {
             try {
                 return 100 / x;
@@ -58,6 +53,46 @@ public final class Exceptions {
         });
         same("catch in a caller", Exceptions::catchInCaller);
         same("catch in a loop", Exceptions::catchInLoop);
+        same("record pattern within a try", x -> {
+            try {
+                return switch (x > 3 ? new Boxed(x) : (Object) x) {
+                    case Boxed(int value) -> FEW[value % 5];
+                    default -> -1;
+                };
+            } catch (IndexOutOfBoundsException e) {
+                return 7;
+            }
+        });
+        throwsAlike("formatted message past another catch", false, x -> {
+            try {
+                return 100 / formatted(x);
+            } catch (ArithmeticException e) {
+                return 0;
+            }
+        });
+        Checks.refused("reading a message with a gap", x -> {
+            try {
+                return withGap(x);
+            } catch (TooLarge e) {
+                return e.getMessage().length();
+            }
+        }, "[string]");
+    }
+
+    private record Boxed(int value) {}
+
+    private static int formatted(int x) {
+        if (x == 5) {
+            throw new IllegalStateException(String.format("%08x", x));
+        }
+        return x;
+    }
+
+    private static int withGap(int x) {
+        if (x > 30) {
+            throw new TooLarge("table " + FEW);
+        }
+        return x;
     }
 
     private static int withDetails(int x) {
