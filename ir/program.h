@@ -75,6 +75,7 @@ struct Program {
   std::vector<BufferUse> uses;  ///< For each parameter of the sketch.
   std::vector<Check> checks;
   std::vector<Remark> remarks;
+  std::vector<std::string_view> passes;  ///< Those that changed something, in order.
   /// Worth offering to sequence() with its neighbours: one parallel loop, and no check is left.
   bool is_fusable = false;
   /// The index of its elementwise loop only addresses elements, so it may run on any slice of those buffers.

@@ -199,6 +199,7 @@ Program run(std::span<const Step> steps, const Module& sketch, const DeviceTrait
     PassContext context{device, options, speculation, program, step.name};
     speculation.forget();
     if (!step.run(entry, context)) continue;
+    program.passes.push_back(step.name);
     check_after(step.name, program.module);
     bool simplified = false;
     for (const auto& function : program.module.functions) simplified |= simplify(*function);

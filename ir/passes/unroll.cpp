@@ -74,6 +74,7 @@ void expand(ForLoop loop, int64_t trips, Speculation& speculation) {
 
 bool unroll(Function& function, PassContext& context) {
   const std::vector<Node*> loops = collect(function.body(), Op::For);
+  bool changed = false;
   for (Node* node : std::views::reverse(loops)) {
     const ForLoop loop{node};
     if (loop.kind() != LoopKind::Sequential || !runs_on_device(node) || !is_leaf(*node) ||
@@ -85,8 +86,9 @@ bool unroll(Function& function, PassContext& context) {
     context.applied(node, "the loop is unrolled " + std::to_string(*trips) + " times");
     expand(loop, *trips, context.speculation);
     context.speculation.forget();
+    changed = true;
   }
-  return !loops.empty();
+  return changed;
 }
 
 }  // namespace landspout::ir

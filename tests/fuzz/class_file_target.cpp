@@ -1,5 +1,6 @@
 // Any bytes either parse and verify as a class file, or are refused with one of the errors that say so.
 #include "classfile/annotations.h"
+#include "classfile/stack_flow.h"
 #include "classfile/verifier.h"
 
 namespace {
@@ -17,9 +18,13 @@ class LenientHierarchy : public ClassHierarchy {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
     const ClassFile file = parse_class_file({data, size});
-    for (const Method& method : file.methods) parameter_annotation_types(file.pool, method);
     LenientHierarchy hierarchy;
     verify_class(file, hierarchy);
+    for (const Method& method : file.methods) {
+      annotation_types(file.pool, method);
+      parameter_annotation_types(file.pool, method);
+      if (method.code) analyze_flow(file.pool, *method.code);
+    }
   } catch (const FormatError&) {
     return 0;
   }

@@ -20,7 +20,7 @@ std::string explain(const GraphState& state, const Step& step) {
     text += fmt::format("  {}{} [{}] {}\n", remark.position ? ir::to_string(*remark.position) + ": " : "",
                         remark.kind == ir::Remark::Kind::Applied ? "applied" : "declined", remark.pass, remark.message);
   }
-  return text;
+  return text + fmt::format("  passes: {}\n", fmt::join(step.variant->program.passes, ", "));
 }
 
 void print_kernels(GraphState& state, const Variant& variant) {

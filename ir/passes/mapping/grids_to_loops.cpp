@@ -17,7 +17,7 @@ bool items_meet(const Node& grid) {
 }
 
 /// Puts `global` for `group * size + local` wherever that is part of a sum.
-void use_global_id(Grid grid, size_t axis, Value* global, Node* start, Speculation& speculation) {
+void use_global_id(Grid grid, size_t axis, Value* global, Speculation& speculation) {
   Value* group = grid.group_id(axis);
   Value* local = grid.local_id(axis);
   const Polynomial size = Polynomial::of(grid.group_size(axis));
@@ -35,7 +35,7 @@ void use_global_id(Grid grid, size_t axis, Value* global, Node* start, Speculati
     const bool is_parameter = other->region == &grid.node->function().body();
     if (is_parameter && speculation.is_within(other, Interval::point(0), grid.node)) use.node->replace_with({global});
   }
-  Builder builder(start);
+  Builder builder(grid.body().first());
   group->replace_with(builder.op(Op::UDiv, {global, grid.group_size(axis)}));
   local->replace_with(builder.op(Op::URem, {global, grid.group_size(axis)}));
 }
@@ -57,7 +57,7 @@ void emit_loops(Builder& builder, Grid grid, const Values& counts, int axis, Spe
     return emit_loops(builder, grid, counts, axis - 1, speculation);
   }
   const ForLoop loop = builder.for_each(builder.i32(0), counts[axis], [&](Value* global) {
-    use_global_id(grid, axis, global, grid.body().first(), speculation);
+    use_global_id(grid, axis, global, speculation);
     emit_loops(builder, grid, counts, axis - 1, speculation);
   });
   loop.node->attributes.loop = LoopKind::Parallel;

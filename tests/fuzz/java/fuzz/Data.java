@@ -1,8 +1,11 @@
 package fuzz;
 
+import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import uk.ac.manchester.tornado.api.types.arrays.ByteArray;
 import uk.ac.manchester.tornado.api.types.arrays.DoubleArray;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
@@ -11,11 +14,11 @@ import uk.ac.manchester.tornado.api.types.arrays.LongArray;
 
 /** The arguments of a generated task. One seed always gives the same. */
 public final class Data {
-    static final String PARAMETERS = "KernelContext context, IntArray ia, int[] ib, ByteArray bytes, FloatArray fa, float[] fb, double[] da, "
-            + "DoubleArray db, int[] rows, IntArray io, long[] lo, FloatArray fo, double[] dd, short[] shorts, @Reduce LongArray total, "
-            + "int n, int m, int k, float s";
-    static final String ARGUMENTS = "new KernelContext(), d.ia, d.ib, d.bytes, d.fa, d.fb, d.da, d.db, d.rows, d.io, d.lo, d.fo, d.dd, "
-            + "d.shorts, d.total, d.n, d.m, d.k, d.s";
+    static final String INPUT_PARAMETERS = "IntArray ia, int[] ib, ByteArray bytes, FloatArray fa, float[] fb, double[] da, DoubleArray db, int n, int k, float s";
+    static final String INPUTS = "ia, ib, bytes, fa, fb, da, db, n, k, s";
+    static final String PARAMETERS = "KernelContext context, " + INPUT_PARAMETERS + ", int m, IntArray io, long[] lo, FloatArray fo, double[] dd, "
+            + "short[] shorts, @Reduce LongArray total, @Reduce FloatArray sum, Holder x";
+    static final String ARGUMENTS = "new KernelContext(), " + (INPUTS + ", m, io, lo, fo, dd, shorts, total, sum, x").replaceAll("\\w+", "d.$0");
 
     private static final int[] SIZES = {0, 1, 2, 3, 7, 15, 16, 17, 31, 32, 33, 63, 64, 65, 96, 127, 128, 129, 200, 256, 257, 512, 1021, 1024, 4099, 20000};
     private static final double[] SPECIALS = {0.0, -0.0, Double.NaN, Double.POSITIVE_INFINITY, -1e30, 1e-42, Integer.MIN_VALUE, Integer.MAX_VALUE};
@@ -23,7 +26,7 @@ public final class Data {
     public final int n, m, k;
     public final float s;
     public final IntArray ia, io;
-    public final int[] ib, rows;
+    public final int[] ib;
     public final ByteArray bytes;
     public final FloatArray fa, fo;
     public final float[] fb;
@@ -32,12 +35,14 @@ public final class Data {
     public final long[] lo;
     public final short[] shorts;
     public final LongArray total = new LongArray(1);
+    public final FloatArray sum = new FloatArray(1);
+    public final Holder x;
 
     private final SplittableRandom random;
     private final boolean hasSpecials;
 
-    /** {@code cells} caps the product of any two sizes. */
-    Data(long seed, int cells) {
+    /** {@code cells} caps the product of any two sizes. A holder is costly, so only a task that uses one gets it. */
+    Data(long seed, int cells, boolean hasHolder) {
         random = new SplittableRandom(seed);
         hasSpecials = random.nextInt(3) == 0;
         n = size(cells);
@@ -59,31 +64,39 @@ public final class Data {
         byte[] raw = new byte[length];
         random.nextBytes(raw);
         bytes = ByteArray.fromArray(raw);
-        rows = random.ints(n + 1, 0, length + 1).sorted().toArray();
         total.set(0, random.nextInt(100));
+        sum.set(0, random.nextInt(100));
+        x = hasHolder ? new Holder(this, random, this::number) : null;
+    }
+
+    Object[] inputs() {
+        return new Object[] {ia, ib, bytes, fa, fb, da, db};
     }
 
     Object[] outputs() {
-        return new Object[] {io, lo, fo, dd, shorts, total};
+        return Stream.of(io, lo, fo, dd, shorts, total, sum, x).filter(Objects::nonNull).toArray();
     }
 
-    /** The first output that differs, or null. Any NaN equals any other. */
+    /** Arrays of everything that a task may write exactly. They compare by bits, but any NaN equals any other. */
+    Object[] results() {
+        return new Object[] {io.toHeapArray(), lo, fo.toHeapArray(), dd, shorts, total.toHeapArray(), sum.toHeapArray(), x == null ? new Object[0] : x.results()};
+    }
+
+    /** The first result that differs, or null. */
     String differenceFrom(Data expected) {
-        long[][] want = expected.outputBits(), got = outputBits();
-        for (int array = 0; array < want.length; array++) {
-            int at = Arrays.mismatch(want[array], got[array]);
-            if (at >= 0) {
-                return "output %d[%d] has bits %x, not %x".formatted(array, at, got[array][at], want[array][at]);
-            }
-        }
-        return null;
+        String exact = difference("result", results(), expected.results());
+        return exact != null || x == null ? exact : x.roughDifferenceFrom(expected.x);
     }
 
-    long[][] outputBits() {
-        return new long[][] {Arrays.stream(io.toHeapArray()).asLongStream().toArray(), lo,
-            IntStream.range(0, fo.getSize()).mapToLong(i -> Float.floatToIntBits(fo.get(i))).toArray(),
-            Arrays.stream(dd).mapToLong(Double::doubleToLongBits).toArray(),
-            IntStream.range(0, shorts.length).mapToLong(i -> shorts[i]).toArray(), total.toHeapArray()};
+    private static String difference(String path, Object actual, Object expected) {
+        if (Objects.deepEquals(actual, expected)) {
+            return null;
+        }
+        if (!actual.getClass().isArray()) {
+            return path + " is " + actual + ", not " + expected;
+        }
+        return IntStream.range(0, Array.getLength(actual)).mapToObj(i -> difference(path + "[" + i + "]", Array.get(actual, i), Array.get(expected, i)))
+                .filter(Objects::nonNull).findFirst().orElseThrow();
     }
 
     private int size(int most) {

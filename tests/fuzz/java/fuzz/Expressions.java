@@ -75,8 +75,11 @@ final class Expressions {
     private String unary(Type type) {
         return switch (type) {
             case INT -> choose.oneOf("(~%s)", "(- %s)", "Math.abs(%s)", "(int) (byte) %s", "(int) (char) %s", "(int) (short) %s",
-                    "Integer.bitCount(%s)", "Integer.numberOfLeadingZeros(%s)", "Integer.signum(%s)", "(%s / 8)", "(%s %% 3)");
-            case LONG -> choose.oneOf("(~%s)", "(- %s)", "Math.abs(%s)", "(long) Long.numberOfTrailingZeros(%s)", "(%s / 10)");
+                    "Integer.bitCount(%s)", "Integer.numberOfLeadingZeros(%s)", "Integer.signum(%s)", "(%s / 8)", "(%s %% 3)",
+                    "Integer.reverse(%s)", "Integer.reverseBytes(%s)", "Integer.highestOneBit(%s)", "Math.floorDiv(%s, -7)", "(%s / (k + 1))",
+                    "(%s * 4 %% 32)", "Math.clamp(%s, -5, 300)", "Integer.divideUnsigned(%s, 10)");
+            case LONG -> choose.oneOf("(~%s)", "(- %s)", "Math.abs(%s)", "(long) Long.numberOfTrailingZeros(%s)", "(%s / 10)",
+                    "(long) Long.bitCount(%s)", "Long.rotateRight(%s, k)", "Math.multiplyHigh(%s, 0x9E3779B97F4A7C15L)", "Math.round((double) %s / 3)");
             case FLOAT -> choose.oneOf("(- %s)", "Math.abs(%s)", "(float) Math.sqrt(%s)", "(float) Math.floor(%s)", "(float) Math.round(%s)",
                     "Float.float16ToFloat(Float.floatToFloat16(%s))", "Math.signum(%s)", "(1f / %s)");
             case DOUBLE -> choose.oneOf("(- %s)", "Math.abs(%s)", "Math.sqrt(%s)", "Math.ceil(%s)", "Math.rint(%s)", "(double) (float) %s");

@@ -1,13 +1,16 @@
 package fuzz;
 
 import uk.ac.manchester.tornado.api.TaskGraph;
+import uk.ac.manchester.tornado.api.WorkerGrid;
 
 /** One generated task, compiled. */
 public interface Generated {
     String shape();
 
-    /** 0 if the task has no grid. */
-    int groupSize();
+    boolean usesHolder();
+
+    /** Null if the task has none. */
+    WorkerGrid grid(int n, int m);
 
     void runAsJava(Data data);
 

@@ -9,31 +9,52 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 
 /** Writes the task of a seed as a Java class, compiles such classes and loads them. */
 final class Generator {
+    private static final Pattern USE_OF_HOLDER = Pattern.compile("\\bx\\.");
+
     private Generator() {}
 
     static String source(long seed, Choices choices) {
-        Shapes.Body body = new Shapes(choices).any();
+        Statements statements = new Statements(choices);
+        SortedMap<String, Supplier<Body>> shapes = new TreeMap<>();
+        for (Shapes family : List.of(new MapShapes(statements), new FoldShapes(statements), new DependentShapes(statements), new ObjectShapes(statements),
+                new GridShapes(statements))) {
+            shapes.putAll(family.byName());
+        }
+        String shape = choices.oneOf(List.copyOf(shapes.keySet()));
+        Body body = shapes.get(shape).get();
+        String methods = "", calls = "", additions = "";
+        for (int task = 0; task < body.tasks().size(); task++) {
+            methods += "static void task%d(%s) {\n%s}\n".formatted(task, Data.PARAMETERS, body.tasks().get(task));
+            calls += "task%d(%s); ".formatted(task, Data.ARGUMENTS);
+            additions += "graph.task(\"task%d\", Task%d::task%1$d, %s); ".formatted(task, seed, Data.ARGUMENTS);
+        }
+        if (!body.reference().isEmpty()) {
+            methods += "static void reference(%s) {\n%s}\n".formatted(Data.PARAMETERS, body.reference());
+            calls = "reference(" + Data.ARGUMENTS + "); ";
+        }
         return """
                 import fuzz.*;
                 import uk.ac.manchester.tornado.api.*;
                 import uk.ac.manchester.tornado.api.annotations.*;
+                import uk.ac.manchester.tornado.api.types.HalfFloat;
                 import uk.ac.manchester.tornado.api.types.arrays.*;
-                public class Task%1$d implements Generated {
-                static void task(%2$s) {
-                %4$s}
-                static void reference(%2$s) {
-                %5$s}
-                public String shape() { return "%6$s"; }
-                public int groupSize() { return %7$d; }
-                public void runAsJava(Data d) { %8$s(%3$s); }
-                public void addTo(TaskGraph graph, Data d) { graph.task("task", Task%1$d::task, %3$s); }
+                import uk.ac.manchester.tornado.api.types.vectors.Float4;
+                public class Task%d implements Generated {
+                %spublic String shape() { return "%s"; }
+                public boolean usesHolder() { return %b; }
+                public WorkerGrid grid(int n, int m) { return %s; }
+                public void runAsJava(Data d) { %s}
+                public void addTo(TaskGraph graph, Data d) { %s}
                 }
-                """.formatted(seed, Data.PARAMETERS, Data.ARGUMENTS, body.task(), body.groupSize() == 0 ? "" : body.reference(), body.shape(),
-                body.groupSize(), body.groupSize() == 0 ? "task" : "reference");
+                """.formatted(seed, methods + statements.methodsCalledBy(methods), shape, USE_OF_HOLDER.matcher(methods).find(), body.grid(), calls, additions);
     }
 
     static void compile(Path folder, long firstSeed, int count, Set<Integer> dropped) throws IOException, URISyntaxException {

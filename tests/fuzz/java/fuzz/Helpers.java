@@ -1,15 +1,55 @@
 package fuzz;
 
+import uk.ac.manchester.tornado.api.WorkerGrid;
+import uk.ac.manchester.tornado.api.WorkerGrid1D;
+import uk.ac.manchester.tornado.api.WorkerGrid2D;
 import uk.ac.manchester.tornado.api.types.vectors.Float4;
 
-/** Methods for generated tasks to call: early returns from loops, short-lived vectors, and records. */
+/** Methods and small classes for generated code to use. */
 public final class Helpers {
     private Helpers() {}
+
+    public sealed interface Rule {
+        int apply(int value);
+    }
+
+    public record Scale(int factor) implements Rule {
+        @Override
+        public int apply(int value) {
+            return value * factor;
+        }
+    }
+
+    public record Shift(int distance) implements Rule {
+        @Override
+        public int apply(int value) {
+            return value >> distance;
+        }
+    }
+
+    public static final class Box {
+        public long whole;
+        public double real = 0.5;
+    }
 
     private record Pair(double first, double second) {
         Pair swapped() {
             return new Pair(second, first);
         }
+    }
+
+    public static WorkerGrid grid(int width, int height, int groupsX, int groupsY) {
+        WorkerGrid grid = height * groupsY == 1 ? new WorkerGrid1D(width * groupsX) : new WorkerGrid2D(width * groupsX, height * groupsY);
+        grid.setLocalWork(width, height, 1);
+        return grid;
+    }
+
+    public static float sum(float[] values, int first, int count) {
+        float sum = 0;
+        for (int i = first; i < first + count; i++) {
+            sum += values[i];
+        }
+        return sum;
     }
 
     public static int search(int start, int wanted) {

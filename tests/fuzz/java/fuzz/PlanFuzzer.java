@@ -8,14 +8,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import uk.ac.manchester.tornado.api.DataRange;
 import uk.ac.manchester.tornado.api.ImmutableTaskGraph;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.TornadoExecutionResult;
 import uk.ac.manchester.tornado.api.TornadoRuntime;
-import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.common.TornadoDevice;
-import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task3;
 import uk.ac.manchester.tornado.api.runtime.TornadoRuntimeProvider;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
@@ -26,16 +25,11 @@ import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 public final class PlanFuzzer {
     private static final int ARRAYS = 4;
     private static final int UNDECLARED = -1;
-    private static final List<Task3<IntArray, IntArray, Knob>> TASKS = List.of(
-            PlanFuzzer::blend, PlanFuzzer::blend, PlanFuzzer::overwrite, PlanFuzzer::everyThird, PlanFuzzer::mirror, PlanFuzzer::total);
-    private static final Task3<IntArray, IntArray, Knob> ON_HOST = PlanFuzzer::spell;
+    /** Around the sizes from which arrays are pinned, used in place, and streamed. */
+    private static final int[] LENGTHS = {1, 7, 7, 64, 64, 64, 1000, 1000, 1000, 1000, 5000, 5000, 40_000, 70_000, 70_000, 70_000};
+    private static final int STREAMED_LENGTH = 600_001;
 
-    /** A field that the host changes between executions. */
-    static final class Knob {
-        int value = 3;
-    }
-
-    private record Step(Task3<IntArray, IntArray, Knob> code, int from, int to) {}
+    private record Step(int code, int from, int to) {}
 
     /** The model of one graph. A consumed array has no copy here: it is the first graph's. */
     private static final class Model {
@@ -45,51 +39,20 @@ public final class PlanFuzzer {
         final List<Step> steps = new ArrayList<>();
     }
 
-    static void blend(IntArray from, IntArray to, Knob knob) {
-        for (@Parallel int i = 0; i < to.getSize(); i++) {
-            to.set(i, to.get(i) * 3 + from.get(i) + i);
-        }
-    }
-
-    static void overwrite(IntArray from, IntArray to, Knob knob) {
-        for (@Parallel int i = 0; i < to.getSize(); i++) {
-            to.set(i, from.get(i) * 5 + knob.value);
-        }
-    }
-
-    static void everyThird(IntArray from, IntArray to, Knob knob) {
-        for (@Parallel int i = 0; i < to.getSize(); i += 3) {
-            to.set(i, from.get(i) - 1);
-        }
-    }
-
-    static void mirror(IntArray from, IntArray to, Knob knob) {
-        for (@Parallel int i = 0; i < to.getSize() / 2; i++) {
-            to.set(i, from.get(from.getSize() - 1 - i));
-        }
-    }
-
-    static void total(IntArray from, IntArray to, Knob knob) {
-        int sum = knob.value;
-        for (@Parallel int i = 0; i < from.getSize(); i++) {
-            sum += from.get(i);
-        }
-        to.set(0, sum);
-    }
-
-    static void spell(IntArray from, IntArray to, Knob knob) {
-        to.set(0, to.get(0) + String.valueOf(from.get(0)).hashCode());
-    }
-
     private final SplittableRandom random;
-    private final Knob knob = new Knob();
+    private final PlanTasks.Knob knob = new PlanTasks.Knob();
+    private final List<TornadoDevice> devices;
+    /** Every array is uploaded at each execution, so that neither batches nor a change of device can show. */
+    private final boolean reloads;
     private final IntArray[] actual = new IntArray[ARRAYS], expected = new IntArray[ARRAYS];
     private final List<Model> models = new ArrayList<>();
     private final StringBuilder story = new StringBuilder();
 
-    private PlanFuzzer(long seed) {
+    private PlanFuzzer(long seed, List<TornadoDevice> devices) {
+        this.devices = devices;
         random = new SplittableRandom(seed);
-        int length = new int[] {1, 7, 64, 1000, 70_000}[random.nextInt(5)];
+        reloads = random.nextInt(3) == 0;
+        int length = random.nextInt(60) == 0 ? STREAMED_LENGTH : LENGTHS[random.nextInt(LENGTHS.length)];
         for (int a = 0; a < ARRAYS; a++) {
             actual[a] = IntArray.fromArray(random.ints(length).toArray());
             expected[a] = copy(actual[a]);
@@ -104,10 +67,11 @@ public final class PlanFuzzer {
     private ImmutableTaskGraph drawGraph() {
         Model model = new Model();
         TaskGraph graph = new TaskGraph("g" + models.size()).transferToDevice(EVERY_EXECUTION, knob);
+        boolean isCuttable = random.nextInt(reloads ? 2 : 6) == 0;
         for (int count = 1 + random.nextInt(4); count > 0; count--) {
-            int code = random.nextInt(20) == 0 ? -1 : random.nextInt(TASKS.size());
-            Step step = new Step(code < 0 ? ON_HOST : TASKS.get(code), random.nextInt(ARRAYS), random.nextInt(ARRAYS));
-            graph.task("t" + model.steps.size(), step.code, actual[step.from], actual[step.to], knob);
+            int code = random.nextInt(20) == 0 ? PlanTasks.ON_HOST : random.nextInt(isCuttable ? PlanTasks.CUTTABLE : PlanTasks.ON_HOST);
+            Step step = new Step(code, random.nextInt(ARRAYS), random.nextInt(ARRAYS));
+            graph.task("t" + model.steps.size(), PlanTasks.ALL.get(code), actual[step.from], actual[step.to], knob);
             model.steps.add(step);
             model.used[step.from] = model.used[step.to] = true;
             story.append("\n  g%d: task %d from %d to %d".formatted(models.size(), code, step.from, step.to));
@@ -122,8 +86,8 @@ public final class PlanFuzzer {
     }
 
     private void declare(TaskGraph graph, Model model, int a) {
-        model.consumed[a] = !models.isEmpty() && models.getFirst().used[a] && random.nextInt(3) == 0;
-        model.uploads[a] = model.consumed[a] ? UNDECLARED : new int[] {UNDECLARED, FIRST_EXECUTION, EVERY_EXECUTION}[random.nextInt(3)];
+        model.consumed[a] = !reloads && !models.isEmpty() && models.getFirst().used[a] && random.nextInt(3) == 0;
+        model.uploads[a] = reloads ? EVERY_EXECUTION : model.consumed[a] ? UNDECLARED : new int[] {UNDECLARED, FIRST_EXECUTION, EVERY_EXECUTION}[random.nextInt(3)];
         model.downloads[a] = random.nextBoolean();
         if (model.consumed[a]) {
             graph.consumeFromDevice("g0", actual[a]);
@@ -155,9 +119,9 @@ public final class PlanFuzzer {
             }
         }
         for (Step step : model.steps) {
-            step.code.apply(copyIn(model, step.from), copyIn(model, step.to), knob);
+            PlanTasks.ALL.get(step.code).apply(copyIn(model, step.from), copyIn(model, step.to), knob);
             ownerOf(model, step.to).written[step.to] = true;
-            if (step.code == ON_HOST && model.downloads[step.from] && model.uploads[step.from] == UNDECLARED) {
+            if (step.code == PlanTasks.ON_HOST && model.downloads[step.from] && model.uploads[step.from] == UNDECLARED) {
                 ownerOf(model, step.from).written[step.from] = true; // Plain Java is taken to write its pure outputs.
             }
         }
@@ -168,50 +132,100 @@ public final class PlanFuzzer {
         }
     }
 
+    /** Returns null if the model and the plan both threw. What the devices then hold is unspecified, so it is dropped. */
+    private TornadoExecutionResult execute(TornadoExecutionPlan plan, List<Model> selected) {
+        Throwable wanted = Target.thrownBy(() -> selected.forEach(this::execute));
+        try {
+            TornadoExecutionResult result = plan.execute();
+            if (wanted != null) {
+                throw new IllegalStateException("the plan did not throw " + wanted);
+            }
+            return result;
+        } catch (ArithmeticException thrown) {
+            if (wanted == null) {
+                throw thrown;
+            }
+            compare();
+            knob.value++;
+            free(plan);
+            return null;
+        }
+    }
+
     private void executeAll(TornadoExecutionPlan plan) {
         story.append("\n  execute all");
-        plan.withAllGraphs().execute();
-        models.forEach(this::execute);
+        execute(plan.withAllGraphs(), models);
+    }
+
+    private void free(TornadoExecutionPlan plan) {
+        story.append("\n  free");
+        plan.withAllGraphs().freeDeviceMemory();
+        models.forEach(model -> Arrays.fill(model.copies, null));
+        executeAll(plan);
+    }
+
+    private void executeOne(TornadoExecutionPlan plan, int g, int a, int index) {
+        story.append("\n  execute g").append(g);
+        TornadoExecutionResult result = execute(plan.withGraph(g), List.of(models.get(g)));
+        if (result == null || !models.get(g).used[a] || random.nextBoolean()) {
+            return;
+        }
+        int first = random.nextBoolean() ? 0 : index;
+        story.append(" and fetch array %d from %d on".formatted(a, first));
+        if (first == 0) {
+            result.transferToHost(actual[a]);
+        } else {
+            result.transferToHost(new DataRange(actual[a]).withOffset(first).withSize(actual[a].getSize() - first));
+        }
+        for (int i = first; i < actual[a].getSize(); i++) {
+            expected[a].set(i, copyIn(models.get(g), a).get(i));
+        }
+    }
+
+    private void place(TornadoExecutionPlan plan) {
+        for (int g = 0; g < models.size() && !devices.isEmpty(); g++) {
+            boolean staysTogether = random.nextBoolean();
+            int device = random.nextInt(devices.size());
+            for (int t = 0; t < models.get(g).steps.size(); t++, device = staysTogether ? device : random.nextInt(devices.size())) {
+                story.append("\n  g%d.t%d on device %d".formatted(g, t, device));
+                plan.withDevice("g" + g + ".t" + t, devices.get(device));
+            }
+        }
+    }
+
+    private void reconfigure(TornadoExecutionPlan plan) {
+        if (random.nextBoolean()) {
+            place(plan);
+        } else {
+            int bytes = Math.max(4, actual[0].getSize() * 4 / (1 + random.nextInt(9)) + random.nextInt(9));
+            story.append("\n  batches of %d bytes".formatted(bytes));
+            plan.withAllGraphs().withBatch(bytes + "B");
+        }
     }
 
     private void act(TornadoExecutionPlan plan) {
         int a = random.nextInt(ARRAYS), index = random.nextInt(actual[a].getSize()), g = random.nextInt(models.size());
-        switch (random.nextInt(8)) {
+        switch (random.nextInt(reloads ? 12 : 10)) {
             case 0, 1 -> {
                 story.append("\n  host writes array ").append(a);
                 actual[a].set(index, 77);
                 expected[a].set(index, 77);
             }
-            case 2 -> knob.value++;
-            case 3 -> executeAll(plan);
-            case 4 -> {
-                story.append("\n  free");
-                plan.withAllGraphs().freeDeviceMemory();
-                models.forEach(model -> Arrays.fill(model.copies, null));
-                executeAll(plan);
-            }
-            default -> {
-                story.append("\n  execute g").append(g);
-                TornadoExecutionResult result = plan.withGraph(g).execute();
-                execute(models.get(g));
-                if (models.get(g).used[a] && random.nextBoolean()) {
-                    story.append(" and fetch array ").append(a);
-                    result.transferToHost(actual[a]);
-                    expected[a] = copy(copyIn(models.get(g), a));
-                }
-            }
+            case 2 -> story.append("\n  knob ").append(++knob.value);
+            case 3, 4 -> executeAll(plan);
+            case 5 -> free(plan);
+            case 10, 11 -> reconfigure(plan);
+            default -> executeOne(plan, g, a, index);
         }
     }
 
-    private void run(List<TornadoDevice> devices) throws Exception {
+    private void run() throws Exception {
         ImmutableTaskGraph[] graphs = new ImmutableTaskGraph[1 + random.nextInt(3)];
         Arrays.setAll(graphs, i -> drawGraph());
         try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graphs)) {
-            for (int t = 0; graphs.length == 1 && !devices.isEmpty() && t < models.getFirst().steps.size(); t++) {
-                plan.withDevice("g0.t" + t, devices.get(random.nextInt(devices.size())));
-            }
+            place(plan);
             executeAll(plan);
-            for (int actions = 12; actions > 0; actions--) {
+            for (int actions = 16; actions > 0; actions--) {
                 compare();
                 act(plan);
             }
@@ -237,9 +251,9 @@ public final class PlanFuzzer {
         long first = Long.parseLong(args[0]);
         int count = Integer.parseInt(args[1]), failed = 0;
         for (long seed = first; seed < first + count; seed++) {
-            PlanFuzzer fuzzer = new PlanFuzzer(seed);
+            PlanFuzzer fuzzer = new PlanFuzzer(seed, devices);
             try {
-                fuzzer.run(devices);
+                fuzzer.run();
             } catch (Exception e) {
                 failed++;
                 System.out.println("seed " + seed + ": " + e + "\n  " + fuzzer.story);

@@ -4,74 +4,87 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import uk.ac.manchester.tornado.api.GridScheduler;
-import uk.ac.manchester.tornado.api.TaskGraph;
-import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
-import uk.ac.manchester.tornado.api.WorkerGrid;
-import uk.ac.manchester.tornado.api.WorkerGrid1D;
-import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 
-/** Compares generated tasks on the default device with plain Java, bit for bit. docs/testing.md has the commands. */
+/** Compares generated tasks on devices with plain Java, bit for bit. docs/testing.md has the commands. */
 public final class TaskFuzzer {
     private static final int CELLS = Integer.getInteger("fuzz.cells", 20_000);
     private static final int INPUTS_PER_TASK = Integer.getInteger("fuzz.inputs", 2);
+    /** javac's memory grows with the classes of one call. */
+    private static final int TASKS_PER_COMPILATION = 500;
 
-    private TaskFuzzer() {}
+    private final List<Target> targets = Arrays.stream(System.getProperty("fuzz.devices", "default").split(",")).map(Target::new).toList();
+    private final Path folder;
+
+    private TaskFuzzer(Path folder) {
+        this.folder = folder;
+    }
 
     public static void main(String[] args) throws Exception {
-        System.setProperty("tornado.recover.bailout", "false");
-        Path folder = Path.of(args[1]);
-        long first = Long.parseLong(args[2]);
-        int count = args.length > 3 ? Integer.parseInt(args[3]) : 1;
+        TaskFuzzer fuzzer = new TaskFuzzer(Path.of(args[1]));
+        long first = Long.parseLong(args[2]), end = first + (args.length > 3 ? Integer.parseInt(args[3]) : 1);
         if (args[0].equals("generate") || args[0].equals("all")) {
-            Generator.compile(folder, first, count, Set.of());
+            for (long seed = first; seed < end; seed += TASKS_PER_COMPILATION) {
+                Generator.compile(fuzzer.folder, seed, (int) Math.min(TASKS_PER_COMPILATION, end - seed), Set.of());
+            }
         }
         switch (args[0]) {
             case "generate" -> { }
-            case "run", "all" -> System.exit(run(folder, first, count) == 0 ? 0 : 1);
-            case "digest" -> digest(folder, first, count);
-            case "shrink" -> shrink(folder, first);
+            case "run", "all" -> System.exit(fuzzer.run(first, end) ? 0 : 1);
+            case "digest" -> fuzzer.digest(first, end);
+            case "shrink" -> fuzzer.shrink(first);
             default -> throw new IllegalArgumentException("the commands are generate, run, all, digest and shrink");
         }
     }
 
-    private static int run(Path folder, long first, int count) throws Exception {
+    private boolean run(long first, long end) throws Exception {
         Map<String, Integer> shapes = new TreeMap<>();
         int failed = 0;
-        for (long seed = first; seed < first + count; seed++) {
+        for (long seed = first; seed < end; seed++) {
             Generated task = Generator.load(folder, seed);
             shapes.merge(task.shape(), 1, Integer::sum);
             String fault = fault(task, seed);
             if (fault != null) {
                 failed++;
-                System.out.println("seed " + seed + " (" + task.shape() + "): " + fault);
+                System.out.println("seed " + seed + " (" + task.shape() + ") " + fault);
             }
         }
-        System.out.println(shapes + "\n" + (count - failed) + " passed, " + failed + " failed");
-        return failed;
+        System.out.println("shapes: " + shapes);
+        targets.forEach(target -> System.out.println("passes on " + target.name + ": " + target.passCounts));
+        System.out.println((end - first - failed) + " passed, " + failed + " failed");
+        return failed == 0;
     }
 
     /** Prints what plain Java computes, to compare one JVM with another. */
-    private static void digest(Path folder, long first, int count) throws Exception {
-        for (long seed = first; seed < first + count; seed++) {
+    private void digest(long first, long end) throws Exception {
+        for (long seed = first; seed < end; seed++) {
             Generated task = Generator.load(folder, seed);
-            Data data = new Data(seed, CELLS);
-            Throwable thrown = thrownBy(() -> task.runAsJava(data));
-            System.out.println(seed + " " + Arrays.deepHashCode(data.outputBits()) + " " + (thrown == null ? "" : thrown.getClass()));
+            Data data = data(task, seed, 0);
+            Throwable thrown = Target.thrownBy(() -> task.runAsJava(data));
+            System.out.println(seed + " " + Arrays.deepHashCode(data.results()) + " " + (thrown == null ? "" : thrown.getClass()));
         }
     }
 
-    private static String fault(Generated task, long seed) {
+    private static Data data(Generated task, long seed, int input) {
+        return new Data(seed * 31 + input, CELLS, task.usesHolder());
+    }
+
+    private String fault(Generated task, long seed) {
         for (int input = 0; input < INPUTS_PER_TASK; input++) {
-            Data expected = new Data(seed * 31 + input, CELLS), actual = new Data(seed * 31 + input, CELLS);
-            Throwable wanted = thrownBy(() -> task.runAsJava(expected));
-            Throwable thrown = thrownBy(() -> offload(task, actual));
-            String fault = kind(wanted) != kind(thrown) ? "threw " + thrown + ", not " + wanted : wanted == null ? actual.differenceFrom(expected) : null;
-            if (fault != null) {
-                return "n=%d m=%d k=%d: %s".formatted(actual.n, actual.m, actual.k, fault.substring(0, Math.min(fault.length(), 400)));
+            Data computed = data(task, seed, input);
+            Throwable wanted = Target.thrownBy(() -> task.runAsJava(computed));
+            // An execution that throws downloads nothing.
+            Data expected = wanted == null ? computed : data(task, seed, input);
+            for (Target target : targets) {
+                Data actual = data(task, seed, input);
+                Throwable thrown = target.run(task, actual);
+                String fault = kind(wanted) != kind(thrown) ? "threw " + thrown + ", not " + wanted : actual.differenceFrom(expected);
+                if (fault != null) {
+                    return "on %s, n=%d m=%d k=%d: %s".formatted(target.name, actual.n, actual.m, actual.k, fault.substring(0, Math.min(fault.length(), 600)));
+                }
             }
         }
         return null;
@@ -82,34 +95,8 @@ public final class TaskFuzzer {
         return thrown == null ? null : thrown instanceof IndexOutOfBoundsException ? IndexOutOfBoundsException.class : thrown.getClass();
     }
 
-    private interface Action {
-        void run() throws Exception;
-    }
-
-    private static Throwable thrownBy(Action action) {
-        try {
-            action.run();
-            return null;
-        } catch (Exception | Error e) {
-            return e;
-        }
-    }
-
-    private static void offload(Generated task, Data d) throws Exception {
-        TaskGraph graph = new TaskGraph("fuzz").transferToDevice(DataTransferMode.FIRST_EXECUTION, d.ia, d.ib, d.bytes, d.fa, d.fb, d.da, d.db, d.rows);
-        task.addTo(graph.transferToDevice(DataTransferMode.FIRST_EXECUTION, d.outputs()), d);
-        try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.transferToHost(DataTransferMode.EVERY_EXECUTION, d.outputs()).snapshot())) {
-            if (task.groupSize() > 0) {
-                WorkerGrid grid = new WorkerGrid1D((d.n % 9 + 1) * task.groupSize());
-                grid.setLocalWork(task.groupSize(), 1, 1);
-                plan.withGridScheduler(new GridScheduler("fuzz.task", grid));
-            }
-            plan.execute();
-        }
-    }
-
     /** Leaves out every part that the fault does not need, largest first, and prints the rest. */
-    private static void shrink(Path folder, long seed) throws Exception {
+    private void shrink(long seed) throws Exception {
         Set<Integer> dropped = new HashSet<>();
         Choices whole = new Choices(seed, dropped);
         String best = Generator.source(seed, whole);
@@ -132,6 +119,7 @@ public final class TaskFuzzer {
                 dropped.remove(part);
             }
         }
+        Generator.compile(folder, seed, 1, dropped);
         System.out.println(best + fault);
     }
 }
