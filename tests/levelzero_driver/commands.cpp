@@ -44,7 +44,7 @@ ze_result_t append_barrier(ze_command_list_handle_t list, ze_event_handle_t sign
 
 ze_result_t append_launch(ze_command_list_handle_t list, ze_kernel_handle_t kernel, const ze_group_count_t* counts,
                           ze_event_handle_t /*signal*/, uint32_t /*count*/, ze_event_handle_t* /*waits*/) {
-  const size_t* local = kernel->group_size;
+  const size_t* local = kernel->group_size.data();
   const std::array global = {local[0] * counts->groupCountX, local[1] * counts->groupCountY,
                              local[2] * counts->groupCountZ};
   return result_of(

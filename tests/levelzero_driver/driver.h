@@ -6,7 +6,9 @@
 #include <level_zero/ze_ddi.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
+#include <vector>
 
 namespace landspout::levelzero_driver {
 
@@ -29,5 +31,6 @@ ze_result_t copy_out(const std::string& contents, size_t* size, Byte* destinatio
 
 struct _ze_kernel_handle_t {
   cl_kernel kernel;
-  size_t group_size[3];
+  std::vector<bool> is_pointer;
+  std::array<size_t, 3> group_size;
 };
