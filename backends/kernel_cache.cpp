@@ -29,10 +29,12 @@ struct KernelCache::Job {
 };
 
 std::vector<CachedKernel> KernelCache::get(Device& device, std::span<const ir::Function* const> kernels) {
+  std::vector<std::string> texts(kernels.size());
+  run_on_large_stacks(kernels.size(), [&](size_t i) { texts[i] = ir::print(*kernels[i], {.with_source = false}); });
   std::vector<Pending> pending;
   std::vector<Job> jobs;
   for (size_t i = 0; i < kernels.size(); ++i) {
-    Job job{i, ir::print(*kernels[i], {.with_source = false})};
+    Job job{i, std::move(texts[i])};
     job.key = fmt::format("{}{}", fmt::ptr(&device), without_name(job.text, *kernels[i]));
     pending.push_back(find_or_claim(job));
     if (job.promise) jobs.push_back(std::move(job));

@@ -102,12 +102,15 @@ class Printer {
     return text;
   }
 
+  /// Capped, or the text of deeply nested code would grow with the square of its size.
+  std::string& indent(int depth) { return out_.append(2 * std::min(depth, 40), ' '); }
+
   void print_region(const Region& region, int depth) {
     out_ += " {\n";
     for (const Node* node = region.first(); node != nullptr; node = node->next()) {
       if (node->op != Op::Yield || !node->operands().empty()) print_node(*node, depth + 1);
     }
-    out_.append(2 * depth, ' ') += '}';
+    indent(depth) += '}';
   }
 
   void print_attributes(const Node& node) {
@@ -120,7 +123,7 @@ class Printer {
   }
 
   void print_node(const Node& node, int depth) {
-    out_.append(2 * depth, ' ');
+    indent(depth);
     if (!node.results().empty()) out_ += define(node.results()) + " = ";
     out_ += name_of(node.op);
     if (node.op == Op::Block || node.op == Op::Loop) out_ += " ^" + name(&node);

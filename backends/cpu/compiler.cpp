@@ -19,6 +19,7 @@ constexpr std::string_view kPipeline =
 // LLVM's time grows faster than the number of branches and loops, so past these it does less.
 constexpr size_t kMostStructuresInVectors = 600;
 constexpr size_t kMostStructuresOptimized = 1500;
+constexpr size_t kMostLoopsOptimized = 400;
 constexpr std::string_view kShortPipeline = "function(sroa,early-cse)";
 
 }  // namespace
@@ -34,9 +35,10 @@ Binary compile(const ir::Function& kernel, const Compilation::Machine& machine) 
   Compilation compilation(machine);
   const size_t structures =
       ir::collect_if(kernel.body(), [](const ir::Node* node) { return !node->regions().empty(); }).size();
-  const bool is_huge = structures > kMostStructuresOptimized;
+  const size_t loops = ir::collect_if(kernel.body(), [](const ir::Node* node) { return ir::is_loop(node->op); }).size();
+  const bool is_huge = structures > kMostStructuresOptimized || loops > kMostLoopsOptimized;
   if (is_huge) compilation.machine().setOptLevel(llvm::CodeGenOptLevel::None);
-  CpuTarget target(vector_bytes_of(machine), structures <= kMostStructuresInVectors);
+  CpuTarget target(vector_bytes_of(machine), !is_huge && structures <= kMostStructuresInVectors);
   Lowering(kernel, compilation.module(), target).run();
   target.publish_scratch_size(compilation.module());
   compilation.optimize(is_huge ? kShortPipeline : kPipeline);

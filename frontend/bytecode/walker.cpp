@@ -15,6 +15,8 @@ using ir::Op;
 
 /// Marks the label that a frame's returns lead to.
 constexpr int kReturn = -2;
+/// Open labels cost the walk no stack, but they become nested Blocks, into which whoever reads the IR recurses.
+constexpr size_t kStackPerLabel = 256;
 
 /// Turns `if (c) { guard false }` into `guard !c`.
 void fold_into_guard(ir::Node& branch) {
@@ -95,7 +97,7 @@ void Walker::spend(size_t work) {
                        limits_.work),
            "split the task, or call a large method from one loop instead of from many places");
   }
-  if (stack_pointer() < stack_limit_) {
+  if (stack_pointer() - labels_.size() * kStackPerLabel < stack_limit_) {
     refuse("too-deep", "calls, loops and branches nest too deeply",
            "flatten the code, or use a thread with a stack of 1 MB");
   }

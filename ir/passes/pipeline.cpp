@@ -215,7 +215,9 @@ Program run(std::span<const Step> steps, const Module& sketch, const DeviceTrait
 
 Program specialize(const Module& sketch, const DeviceTraits& device, const Arguments& arguments,
                    const Options& options) {
-  return run(kPipeline, sketch, device, arguments, options);
+  Program program = run(kPipeline, sketch, device, arguments, options);
+  program.module = clone(program.module);  // A program is kept, and a function holds on to every node it ever had.
+  return program;
 }
 
 bool is_dumping() {

@@ -1,5 +1,6 @@
 #include "ir/passes/remove_breaks.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "ir/edit.h"
@@ -9,8 +10,14 @@ namespace {
 
 /// Each Break nests the rest one level deeper.
 constexpr size_t kMaxBreaks = 64;
-/// Each Block that goes may add results to the Ifs in it, which in a long switch would add up.
+/// Each Block that goes may add a flag and its results to the Ifs in it, which in a long switch would add up.
 constexpr size_t kMaxResults = 256;
+constexpr int kMaxFlags = 8;
+
+bool is_crowded(const Node& branch) {
+  return branch.results().size() > kMaxResults ||
+         std::ranges::count(branch.results(), Type::Bool, &Value::type) > kMaxFlags;
+}
 
 std::vector<Type> types_of(const Values& values) {
   std::vector<Type> types;
@@ -26,7 +33,7 @@ class BreakRemover {
     if (breaks.size() > kMaxBreaks) return false;
     for (const Node* exit : breaks) {
       for (const Node* owner = exit->owner(); owner != block_; owner = owner->owner()) {
-        if (owner->op != Op::If || owner->results().size() > kMaxResults) return false;
+        if (owner->op != Op::If || is_crowded(*owner)) return false;
         holders_.insert(owner);
       }
     }
