@@ -64,9 +64,14 @@ public final class Data {
         byte[] raw = new byte[length];
         random.nextBytes(raw);
         bytes = ByteArray.fromArray(raw);
-        total.set(0, random.nextInt(100));
-        sum.set(0, random.nextInt(100));
+        restartReductions();
         x = hasHolder ? new Holder(this, random, this::number) : null;
+    }
+
+    /** As a plan does at each execution. */
+    void restartReductions() {
+        total.set(0, m + 3);
+        sum.set(0, k + 5);
     }
 
     Object[] inputs() {

@@ -21,15 +21,34 @@ final class Generator {
 
     private Generator() {}
 
-    static String source(long seed, Choices choices) {
-        Statements statements = new Statements(choices);
+    private static SortedMap<String, Supplier<Body>> loopShapes(Statements statements) {
         SortedMap<String, Supplier<Body>> shapes = new TreeMap<>();
-        for (Shapes family : List.of(new MapShapes(statements), new FoldShapes(statements), new DependentShapes(statements), new ObjectShapes(statements),
-                new GridShapes(statements))) {
+        for (Shapes family : List.of(new MapShapes(statements), new FoldShapes(statements), new DependentShapes(statements), new ObjectShapes(statements))) {
             shapes.putAll(family.byName());
         }
-        String shape = choices.oneOf(List.copyOf(shapes.keySet()));
-        Body body = shapes.get(shape).get();
+        return shapes;
+    }
+
+    /** Two shapes in a row, in two tasks or in one, where a branch, a loop or an early return may hold them. */
+    private static Body several(Statements statements) {
+        Choices choose = statements.choose;
+        List<Supplier<Body>> shapes = List.copyOf(loopShapes(statements).values());
+        List<String> parts = new ArrayList<>();
+        for (int count = 2; count > 0; count--) {
+            String code = "{\n" + String.join("}\n{\n", choose.oneOf(shapes).get().tasks()) + "}\n";
+            String condition = choose.oneOf(statements.expressions.condition(Scope.ofTask(), 0), "(io.get(0) + lo[0] + fo.get(0) < dd[0])");
+            parts.add(choose.part(choose.oneOf(code, code, code, "if " + condition + " {\n" + code + "}\n", "if " + condition + " return;\n" + code,
+                    Shapes.serial("pass", "0", "k % 3", code)), ""));
+        }
+        return choose.oneIn(3) ? Body.of(parts.toArray(String[]::new)) : Body.of(String.join("", parts));
+    }
+
+    static String source(long seed, Choices choices) {
+        Statements statements = new Statements(choices);
+        SortedMap<String, Supplier<Body>> shapes = loopShapes(statements);
+        shapes.putAll(new GridShapes(statements).byName());
+        String shape = choices.oneIn(6) ? "several" : choices.oneOf(List.copyOf(shapes.keySet()));
+        Body body = shapes.getOrDefault(shape, () -> several(statements)).get();
         String methods = "", calls = "", additions = "";
         for (int task = 0; task < body.tasks().size(); task++) {
             methods += "static void task%d(%s) {\n%s}\n".formatted(task, Data.PARAMETERS, body.tasks().get(task));

@@ -13,7 +13,7 @@ final class MapShapes extends Shapes {
     Map<String, Supplier<Body>> byName() {
         return Map.of("map", () -> Body.of(map()), "records", () -> Body.of(records()), "chain", this::chain, "nest", () -> Body.of(nest()),
                 "stencil", () -> Body.of(stencil()), "window", () -> Body.of(window()), "functions", () -> Body.of(functions()),
-                "scratch", () -> Body.of(scratch()), "indices", () -> Body.of(indices()));
+                "scratch", () -> Body.of(scratch()), "indices", () -> Body.of(indices()), "counters", () -> Body.of(counters()));
     }
 
     private String map() {
@@ -22,6 +22,19 @@ final class MapShapes extends Shapes {
                 "int i = 0; i < x.rows[n] % ib.length; i++", expressions.risk == Expressions.Risk.BOUNDS ? "int i = 0; i <= ib.length; i++" : "int i = 0; i < n; i++");
         String body = computeInto("i", row.with(type.output("i"), type));
         return "for (@Parallel " + header + ") {\n" + (choose.oneIn(4) ? "if " + expressions.condition(row, 0) + " continue;\n" : "") + body + "}\n";
+    }
+
+    /** Loops that count in unusual ways, or near the ends of their type. Each gives {@code i} from 0 up to {@code n} at most. */
+    private String counters() {
+        String[][] loops = {{"int c = Integer.MAX_VALUE - n; c < Integer.MAX_VALUE; c++", "Integer.MAX_VALUE - 1 - c"},
+            {"int c = Integer.MIN_VALUE; c < Integer.MIN_VALUE + n; c += 1 + k % 3", "c - Integer.MIN_VALUE"},
+            {"int c = Integer.MIN_VALUE + n; c > Integer.MIN_VALUE; c--", "c - Integer.MIN_VALUE - 1"}, {"int c = -n; c <= -1; c++", "-c - 1"},
+            {"int c = 0; c != n; c++", "c"}, {"int c = n; c > k; c -= 2", "c - 1"}, {"int c = 0; n - k > c; c++", "c"}, {"int c = 1; c < n; c <<= 1", "c"},
+            {"int c = 0; c * 2 < n; c++", "c"}, {"short c = 0; c < n; c++", "c"}, {"int c = 0; c < n && c < m; c++", "c"}, {"int c = 0; c < n * 0.5f; c++", "c"},
+            {"long c = 5_000_000_000L; c < 5_000_000_000L + n; c += 2", "(int) (c - 5_000_000_000L)"}, {"int c = 0, mirror = n - 1; c < n; c++, mirror--", "mirror"},
+            {"int c = Math.abs(ib[0] % 3); c < n; c += 1 + (ib[0] & 3)", "c"}};
+        String[] loop = loops[choose.below(loops.length)];
+        return "for (@Parallel " + loop[0] + ") {\nint i = " + loop[1] + ";\n" + computeInto("i", row.with("(int) c", Type.INT).with(type.output("i"), type)) + "}\n";
     }
 
     /** Each iteration stores some or all fields of its own record. */

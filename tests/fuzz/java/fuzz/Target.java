@@ -16,7 +16,7 @@ final class Target {
     private static final String PASSES = "  passes: ";
 
     final String name;
-    /** How many executions each pass has changed. */
+    /** How many graphs each pass has changed. */
     final Map<String, Integer> passCounts = new TreeMap<>();
     private int graphs;
 
@@ -37,8 +37,8 @@ final class Target {
         }
     }
 
-    /** Returns what the execution threw. A bailout or a report of a race counts as that. */
-    Throwable run(Generated task, Data data) {
+    /** Returns what an execution threw. A bailout or a report of a race counts as that. */
+    Throwable run(Generated task, Data data, int executions) {
         // The runtime prints equal reports once, so each graph has its own name.
         String graph = name + graphs++;
         boolean isNamed = !name.equals("default") && !name.equals("evaluator");
@@ -51,7 +51,7 @@ final class Target {
         PrintStream errors = System.err;
         ByteArrayOutputStream reports = new ByteArrayOutputStream();
         System.setErr(new PrintStream(reports));
-        Throwable thrown = thrownBy(() -> execute(new TaskGraph(graph), task, data));
+        Throwable thrown = thrownBy(() -> execute(new TaskGraph(graph), task, data, executions));
         System.setErr(errors);
         System.clearProperty(graph + ".device");
 
@@ -61,7 +61,7 @@ final class Target {
         return text.contains("race: ") ? new AssertionError(text.substring(text.indexOf("race: "))) : thrown;
     }
 
-    private static void execute(TaskGraph graph, Generated task, Data data) throws Exception {
+    private static void execute(TaskGraph graph, Generated task, Data data, int executions) throws Exception {
         graph.transferToDevice(DataTransferMode.FIRST_EXECUTION, data.inputs()).transferToDevice(DataTransferMode.FIRST_EXECUTION, data.outputs());
         task.addTo(graph, data);
         try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.transferToHost(DataTransferMode.EVERY_EXECUTION, data.outputs()).snapshot())) {
@@ -69,7 +69,9 @@ final class Target {
             if (grid != null) {
                 plan.withGridScheduler(new GridScheduler(graph.getTaskGraphName() + ".task0", grid));
             }
-            plan.execute();
+            for (int execution = 0; execution < executions; execution++) {
+                plan.execute();
+            }
         }
     }
 }

@@ -63,7 +63,7 @@ public final class TaskFuzzer {
         for (long seed = first; seed < end; seed++) {
             Generated task = Generator.load(folder, seed);
             Data data = data(task, seed, 0);
-            Throwable thrown = Target.thrownBy(() -> task.runAsJava(data));
+            Throwable thrown = runAsJava(task, data, 1);
             System.out.println(seed + " " + Arrays.deepHashCode(data.results()) + " " + (thrown == null ? "" : thrown.getClass()));
         }
     }
@@ -72,15 +72,31 @@ public final class TaskFuzzer {
         return new Data(seed * 31 + input, CELLS, task.usesHolder());
     }
 
+    private static Throwable runAsJava(Generated task, Data data, int times) {
+        return Target.thrownBy(() -> {
+            for (int time = 0; time < times; time++) {
+                data.restartReductions();
+                task.runAsJava(data);
+            }
+        });
+    }
+
     private String fault(Generated task, long seed) {
         for (int input = 0; input < INPUTS_PER_TASK; input++) {
-            Data computed = data(task, seed, input);
-            Throwable wanted = Target.thrownBy(() -> task.runAsJava(computed));
-            // An execution that throws downloads nothing.
-            Data expected = wanted == null ? computed : data(task, seed, input);
+            // The third and later executions of a plan replay the second.
+            int executions = (seed + input) % 4 == 0 ? 4 : 1;
+            Data expected = data(task, seed, input);
+            Throwable wanted = null;
+            for (int done = 0; done < executions && wanted == null; done++) {
+                wanted = runAsJava(task, expected, 1);
+                if (wanted != null) {
+                    expected = data(task, seed, input); // An execution that throws downloads nothing.
+                    runAsJava(task, expected, done);
+                }
+            }
             for (Target target : targets) {
                 Data actual = data(task, seed, input);
-                Throwable thrown = target.run(task, actual);
+                Throwable thrown = target.run(task, actual, executions);
                 String fault = kind(wanted) != kind(thrown) ? "threw " + thrown + ", not " + wanted : actual.differenceFrom(expected);
                 if (fault != null) {
                     return "on %s, n=%d m=%d k=%d: %s".formatted(target.name, actual.n, actual.m, actual.k, fault.substring(0, Math.min(fault.length(), 600)));
