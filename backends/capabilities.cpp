@@ -19,6 +19,16 @@ bool Capabilities::needs_widening(const ir::Node& node) const {
   return !rounds_division_correctly && (node.op == Op::Div || node.op == Op::Sqrt) && is_exact_float_arithmetic(node);
 }
 
+bool Capabilities::needs_hiding(const ir::Node& node) const {
+  if (!multiplies_float_steps || (node.op != Op::Add && node.op != Op::Sub)) return false;
+  const auto steps = [](const ir::Value* carried, const ir::Value* step) {
+    const ir::Node* loop = carried->region != nullptr ? carried->region->owner() : nullptr;
+    return loop != nullptr && !loop->defines_inside(step);
+  };
+  return ir::is_float(node.result()->type) && !node.attributes.relaxed &&
+         (steps(node.operand(0), node.operand(1)) || steps(node.operand(1), node.operand(0)));
+}
+
 void Capabilities::require_for(const ir::Function& kernel) const {
   ir::walk(kernel.body(), [this](const ir::Node* node) {
     const auto refuse = [node](const char* message, const char* fix) {

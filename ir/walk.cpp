@@ -53,7 +53,8 @@ bool leaves(const Node& node, std::unordered_set<const Node*>& targets) {
 }  // namespace
 
 bool any_within(const Node& node, const std::function<bool(const Node*)>& test) {
-  return test(&node) || std::ranges::any_of(node.regions(), [&](const Region* each) { return any_within(*each, test); });
+  return test(&node) ||
+         std::ranges::any_of(node.regions(), [&](const Region* each) { return any_within(*each, test); });
 }
 
 bool any_within(const Region& region, const std::function<bool(const Node*)>& test) {

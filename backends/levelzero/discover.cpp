@@ -82,7 +82,8 @@ Description describe(ze_driver_handle_t driver, ze_device_handle_t device) {
       .capabilities = {.has_doubles = (modules.flags & ZE_DEVICE_MODULE_FLAG_FP64) != 0,
                        .has_long_atomics = (modules.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS) != 0,
                        .has_subnormal_floats = (modules.fp32flags & ZE_DEVICE_FP_FLAG_DENORM) != 0,
-                       .rounds_division_correctly = (modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) != 0}};
+                       .rounds_division_correctly = (modules.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT) != 0,
+                       .multiplies_float_steps = properties.type == ZE_DEVICE_TYPE_CPU}};
   description.traits.has_doubles = description.capabilities.has_doubles;
   return description;
 }

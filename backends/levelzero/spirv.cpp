@@ -70,6 +70,10 @@ class Spirv : public Target {
       lowering.bind(node.result(), builder.CreateSelect(builder.CreateIsNeg(x), builder.CreateNeg(x), x));
     } else if (capabilities_.needs_widening(node)) {
       lowering.bind(node.result(), through_doubles(lowering, node));
+    } else if (capabilities_.needs_hiding(node)) {
+      const LlvmValues terms = lowering.values(node.operands());
+      Value* sum = node.op == Op::Add ? builder.CreateFAdd(terms[0], terms[1]) : builder.CreateFSub(terms[0], terms[1]);
+      lowering.bind(node.result(), hidden(lowering, sum));
     } else if (node.op == Op::Print) {
       emit_print(lowering, node);
     } else {
@@ -102,15 +106,19 @@ class Spirv : public Target {
     return builder.CreateTrunc(wide, builder.getInt32Ty());
   }
 
-  /// The volatile slot keeps the driver's compiler from narrowing the operation again.
+  /// The same value, of which the driver's compiler knows nothing.
+  static Value* hidden(Lowering& lowering, Value* value) {
+    Value* slot = lowering.stack_slot(value->getType());
+    lowering.builder().CreateStore(value, slot, true);
+    return lowering.builder().CreateLoad(value->getType(), slot, true);
+  }
+
   static Value* through_doubles(Lowering& lowering, const ir::Node& node) {
     LlvmBuilder& builder = lowering.builder();
     const auto widened = [&](size_t i) {
       return builder.CreateFPExt(lowering.value(node.operand(i)), builder.getDoubleTy());
     };
-    Value* slot = lowering.stack_slot(builder.getDoubleTy());
-    builder.CreateStore(widened(0), slot, true);
-    Value* first = builder.CreateLoad(builder.getDoubleTy(), slot, true);
+    Value* first = hidden(lowering, widened(0));  // Or the driver narrows the operation again.
     Value* exact = node.op == Op::Div ? builder.CreateFDiv(first, widened(1))
                                       : builder.CreateUnaryIntrinsic(llvm::Intrinsic::sqrt, first);
     return builder.CreateFPTrunc(exact, builder.getFloatTy());

@@ -154,6 +154,10 @@ class Expression {
     if (node_.attributes.relaxed) {
       if (std::string fast = relaxed_operation(); !fast.empty()) return fast;
     }
+    if (writer_.dialect.needs_hiding(node_)) {
+      const std::string hide = writer_.helper("hide", type_, "{T} {name}({T} x) {{ volatile {T} y = x; return y; }}");
+      return fmt::format("{}({})", hide, infix(op, a(), b()));
+    }
     switch (op) {
       case Op::Sub: return infix(op, a(), b());
       case Op::Div:

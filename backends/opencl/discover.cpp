@@ -30,7 +30,8 @@ Dialect dialect_of(cl_device_id device) {
   Dialect dialect{{.has_doubles = has("cl_khr_fp64"),
                    .has_long_atomics = has("cl_khr_int64_base_atomics"),
                    .has_subnormal_floats = (floats & CL_FP_DENORM) != 0,
-                   .rounds_division_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0}};
+                   .rounds_division_correctly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+                   .multiplies_float_steps = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0}};
   if (has("cl_nv_compiler_options")) {
     dialect.nvidia_architecture = static_cast<int>(10 * ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                                                    ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));

@@ -2,7 +2,6 @@
 
 #include "ir/analysis/heap.h"
 #include "ir/walk.h"
-#include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {

@@ -124,7 +124,8 @@ classfile::ClassFile read_class(jvmtiEnv& tools, const JavaClass& type) {
   const std::string failure = "cannot read the class file of " + classfile::dotted_name(type.name);
   std::string bytes;
   as_host_call(failure, [&] {
-    const Local<jbyteArray> array = class_bytes.call_object<jbyteArray>(type.get(), jint{classfile::kMostClassBytes + 1});
+    const Local<jbyteArray> array =
+        class_bytes.call_object<jbyteArray>(type.get(), jint{classfile::kMostClassBytes + 1});
     if (array.get() == nullptr) throw HostError(failure + ": its class loader has none");
     bytes = bytes_of(array.get());
   });

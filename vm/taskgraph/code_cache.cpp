@@ -45,7 +45,8 @@ std::shared_ptr<Variant> Code::specialize(backends::Device& device, const ir::Op
   auto variant = std::make_shared<Variant>(&device, options, arguments.buffers,
                                            ir::specialize(sketch_.module, device.traits(), arguments, effective));
   variant->specialize_time = std::chrono::steady_clock::now() - start;
-  variant->can_throw = !variant->program.checks.empty() || ir::contains(variant->program.module.entry().body(), ir::Op::Guard);
+  variant->can_throw =
+      !variant->program.checks.empty() || ir::contains(variant->program.module.entry().body(), ir::Op::Guard);
   const std::lock_guard lock(mutex_);
   append_and_evict(variants_, variant, kMostVariants);
   return variant;

@@ -23,8 +23,6 @@ constexpr int kMostVectors = 4;
 constexpr int kLeastColumns = 8;
 constexpr int kLeastStream = 32;
 
-
-
 std::vector<Node*> innermost_loops(const Nest& nest) {
   return collect_if(nest.body(), [](const Node* node) { return is_loop(node->op) && !has_loop(node->region()); });
 }
