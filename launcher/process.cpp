@@ -1,12 +1,15 @@
 #include "launcher/process.h"
 
 #include <fcntl.h>
+#include <langinfo.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <clocale>
 #include <csignal>
 #include <cstdio>
 #include <system_error>
@@ -21,6 +24,17 @@ std::vector<char*> to_argv(const Words& command) {
   return argv;
 }
 
+/// In the C locale, which containers and cron jobs have, a JVM cannot name a file with other letters than ASCII's.
+void allow_letters_in(const Words& command) {
+  std::error_code gone;
+  const std::string text = join(command, " ") + std::filesystem::current_path(gone).string();
+  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return;
+  const locale_t locale = newlocale(LC_CTYPE_MASK, "", nullptr);
+  const bool is_ascii = locale == nullptr || std::string_view(nl_langinfo_l(CODESET, locale)) == "ANSI_X3.4-1968";
+  if (locale != nullptr) freelocale(locale);
+  if (is_ascii) setenv("LC_ALL", "C.UTF-8", /*overwrite=*/1);
+}
+
 [[noreturn]] void cannot_start(const Words& command, int error) {
   throw std::system_error(error, std::generic_category(), "cannot start " + command.front());
 }
@@ -28,12 +42,14 @@ std::vector<char*> to_argv(const Words& command) {
 }  // namespace
 
 void replace_process(const Words& command) {
+  allow_letters_in(command);
   std::fflush(nullptr);
   execv(command.front().c_str(), to_argv(command).data());
   cannot_start(command, errno);
 }
 
 Process::Process(const Words& command, int captured) {
+  allow_letters_in(command);
   std::array<int, 2> ends{-1, -1};
   if (captured >= 0 && pipe2(ends.data(), O_CLOEXEC) != 0) cannot_start(command, errno);
   posix_spawn_file_actions_t actions;

@@ -22,6 +22,13 @@ TEST_F(Tornado, ReadsArgumentFilesAndWildcards) {
   EXPECT_EQ(tornado({"@options", "$tornado.explain"}).output, "[true]");
 }
 
+TEST_F(Tornado, TakesAnyLettersInPathsInAnyLocale) {
+  std::filesystem::copy(PROGRAMS_JAR, "gr\u00f6\u00dfe \u98a8.jar");
+  write_file("options", "-cp 'gr\u00f6\u00dfe \u98a8.jar' Echo \u00e9");
+  for (const char* locale : {"LC_ALL=C", "LC_ALL=C.UTF-8", "LC_ALL=xx_XX.UTF-8"})
+    EXPECT_EQ(run("env", {locale, BUILD_TREE "/bin/tornado", "@options"}).output, "[\u00e9]") << locale;
+}
+
 TEST_F(Tornado, RunsAJar) {
   std::filesystem::copy(PROGRAMS_JAR, "app.jar");
   ASSERT_EQ(run(JDK "/bin/jar", {"--update", "--file", "app.jar", "--main-class", "Echo"}).status, 0);
