@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <thread>
 
 #include "ir/text.h"
 #include "tests/runtime/fake_gpu.h"
@@ -39,23 +40,30 @@ constexpr int kLarge = 1'300'003;
 
 class OnAGpu : public testing::Test {
  protected:
-  /// A plan that increments an array of 0, 1, 2, ... and downloads it.
-  void make_plan(Mode upload, int length, bool has_address = true) {
+  OnAGpu() {
     runtime_.code.add_sketch(heap_.task_class, {.module = ir::parse(kIncrement),
                                                 .paths = {{.argument = 1}},
                                                 .bindings = {{Binding::Kind::Storage, 0}, {Binding::Kind::Length, 0}}});
+  }
+
+  /// A graph that increments an array, which is made to hold 0, 1, 2, ..., and downloads it.
+  std::shared_ptr<Graph> make_graph(const std::shared_ptr<FakeObject>& array, Mode upload, int length, Device& device) {
     const auto code = std::make_shared<FakeObject>();
     code->type = &heap_.task_class;
-    array_->type = &heap_.array_class;
-    array_->has_address = has_address;
-    array_->elements.resize(length);
-    std::iota(array_->elements.begin(), array_->elements.end(), 0);
+    array->type = &heap_.array_class;
+    array->elements.resize(length);
+    std::iota(array->elements.begin(), array->elements.end(), 0);
     const Definition definition{"g",
-                                &gpu_,
-                                {{"g.t", &gpu_, code, {array_}}},
-                                {{Declaration::Kind::ToDevice, upload, "", array_},
-                                 {Declaration::Kind::ToHost, Mode::EveryExecution, "", array_}}};
-    plan_.emplace(runtime_, std::vector{std::make_shared<Graph>(runtime_, definition)});
+                                &device,
+                                {{"g.t", &device, code, {array}}},
+                                {{Declaration::Kind::ToDevice, upload, "", array},
+                                 {Declaration::Kind::ToHost, Mode::EveryExecution, "", array}}};
+    return std::make_shared<Graph>(runtime_, definition);
+  }
+
+  void make_plan(Mode upload, int length, bool has_address = true) {
+    array_->has_address = has_address;
+    plan_.emplace(runtime_, std::vector{make_graph(array_, upload, length, gpu_)});
   }
 
   void execute(int times = 1) {
@@ -71,11 +79,12 @@ class OnAGpu : public testing::Test {
     return "none";
   }
 
-  void expect_incremented(int times) {
-    std::vector<int32_t> expected(array_->elements.size());
+  static void expect_incremented(const FakeObject& array, int times) {
+    std::vector<int32_t> expected(array.elements.size());
     std::iota(expected.begin(), expected.end(), times);
-    EXPECT_TRUE(expected == array_->elements) << "the first is " << array_->elements[0];
+    EXPECT_TRUE(expected == array.elements) << "the first is " << array.elements[0];
   }
+  void expect_incremented(int times) { expect_incremented(*array_, times); }
 
   FakeGpu gpu_;
   FakeHeap heap_;
@@ -99,7 +108,7 @@ TEST_F(OnAGpu, LargeArrayIsPinnedOnceAndOverlapped) {
   make_plan(Mode::EveryExecution, kLarge);
   execute(4);
   EXPECT_EQ(gpu_.pins, 1);
-  EXPECT_EQ(gpu_.launching_queues.size(), Channel::kQueues);
+  EXPECT_EQ(gpu_.launching_queues, Channel::kQueues);
   expect_incremented(4);
 }
 
@@ -124,6 +133,39 @@ TEST_F(OnAGpu, DataThatDoesNotFitRunsInBatches) {
   execute(2);
   EXPECT_EQ(heap_.printed, "");
   expect_incremented(2);
+}
+
+TEST_F(OnAGpu, DroppedPlansGiveTheirMemoryToTheNext) {
+  for (int round = 0; round < 1000; ++round) {
+    make_plan(Mode::EveryExecution, 100);
+    execute(2);
+  }
+  EXPECT_EQ(gpu_.allocations, 1);
+  expect_incremented(2);
+}
+
+TEST_F(OnAGpu, ThreadsRunTheirOwnGraphsAndShareOne) {
+  constexpr int kThreads = 16;
+  constexpr int kRounds = 12;
+  array_->has_address = true;
+  const std::shared_ptr<Graph> shared = make_graph(array_, Mode::EveryExecution, 50'000, gpu_);
+  std::vector<std::jthread> threads;
+  for (int thread = 0; thread < kThreads; ++thread) {
+    threads.emplace_back([&, thread] {
+      Plan sharing(runtime_, {shared});
+      for (int round = 0; round < kRounds; ++round) {
+        const auto array = std::make_shared<FakeObject>();
+        array->has_address = round % 3 != 0;
+        Device& device = (thread + round) % 2 == 0 ? gpu_ : cpu_device();
+        Plan own(runtime_, {make_graph(array, Mode::EveryExecution, 1 + round * round * 1000, device)});
+        for (int step = 0; step < 4; ++step) own.execute(0, {});
+        expect_incremented(*array, 4);
+        sharing.execute(0, {});
+      }
+    });
+  }
+  threads.clear();
+  expect_incremented(kThreads * kRounds);
 }
 
 class WithAFault : public OnAGpu, public testing::WithParamInterface<FakeGpu::Kind> {};

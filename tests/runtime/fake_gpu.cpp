@@ -39,7 +39,7 @@ class LazyQueue final : public Queue {
   }
   void launch(const Kernel& kernel, std::array<int32_t, 3> counts, std::span<const KernelArgument> arguments) override {
     gpu_.fail_if(DeviceError::Kind::Launch);
-    gpu_.launching_queues.insert(this);
+    if (!std::exchange(has_launched_, true)) ++gpu_.launching_queues;
     std::vector<KernelArgument> unwrapped(arguments.begin(), arguments.end());
     for (KernelArgument& argument : unwrapped) argument.buffer = real(argument.buffer);
     pending_.emplace_back([=, this, &kernel] { real_->launch(kernel, counts, unwrapped); });
@@ -71,6 +71,7 @@ class LazyQueue final : public Queue {
   std::unique_ptr<Queue> real_;
   Commands pending_;
   const Commands* replayed_ = nullptr;
+  bool has_launched_ = false;
 };
 
 }  // namespace

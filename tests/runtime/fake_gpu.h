@@ -1,7 +1,7 @@
 // The CPU device dressed as a GPU: its memory is out of the host's reach, its queues run only when they are waited for,
 // it pins and records, and it fails on request.
 #pragma once
-#include <set>
+#include <atomic>
 
 #include "vm/taskgraph/device_registry.h"
 
@@ -13,11 +13,11 @@ class FakeGpu final : public Device {
 
   std::optional<Kind> fault;
   size_t largest_allocation = SIZE_MAX;
-  int allocations = 0;
-  int recordings = 0;
-  int replays = 0;
-  int pins = 0;
-  std::set<const backends::Queue*> launching_queues;
+  std::atomic<int> allocations = 0;
+  std::atomic<int> recordings = 0;
+  std::atomic<int> replays = 0;
+  std::atomic<int> pins = 0;
+  std::atomic<size_t> launching_queues = 0;
 
   const backends::DeviceInfo& info() const override { return info_; }
   const ir::DeviceTraits& traits() const override { return cpu_device().traits(); }
