@@ -8,24 +8,24 @@
 namespace landspout::taskgraph {
 namespace {
 
-using Setter = void (*)(Settings&, std::string_view);
+using Setter = void (*)(Settings&, std::string_view key, std::string_view value);
 
 template <bool Settings::* kFlag>
-void set_flag(Settings& settings, std::string_view value) {
-  settings.*kFlag = normalized(value) == "true";
+void set_flag(Settings& settings, std::string_view key, std::string_view value) {
+  settings.*kFlag = parse_flag(value, key);
 }
 
 template <bool ir::Options::* kFlag>
-void set_option(Settings& settings, std::string_view value) {
-  settings.options.*kFlag = normalized(value) == "true";
+void set_option(Settings& settings, std::string_view key, std::string_view value) {
+  settings.options.*kFlag = parse_flag(value, key);
 }
 
 template <std::string Settings::* kText>
-void set_text(Settings& settings, std::string_view value) {
+void set_text(Settings& settings, std::string_view /*key*/, std::string_view value) {
   settings.*kText = value;
 }
 
-void set_disabled_passes(Settings& settings, std::string_view value) {
+void set_disabled_passes(Settings& settings, std::string_view /*key*/, std::string_view value) {
   std::istringstream names{std::string(value)};
   for (std::string name; std::getline(names, name, ',');) settings.options.disabled.push_back(normalized(name));
 }
@@ -54,7 +54,7 @@ constexpr std::pair<std::string_view, Setter> kProperties[] = {
 Settings Settings::from(const Properties& properties) {
   Settings settings;
   for (const auto& [key, setter] : kProperties) {
-    if (const auto value = properties(key)) setter(settings, *value);
+    if (const auto value = properties(key)) setter(settings, key, *value);
   }
   return settings;
 }
@@ -66,7 +66,7 @@ void Settings::set(std::string_view key, std::string_view value) {
   }
   if (key == "policy") policy = value == "PERFORMANCE" ? Policy::Warm : Policy::Cold;
   for (const auto& [name, setter] : kProperties) {
-    if (name == key) setter(*this, value);
+    if (name == key) setter(*this, key, value);
   }
 }
 
@@ -101,7 +101,11 @@ std::string normalized(std::string_view text) {
   return result;
 }
 
-bool is_true(const std::optional<std::string>& value) { return value && normalized(*value) == "true"; }
+bool parse_flag(std::string_view text, std::string_view key) {
+  const std::string word = normalized(text);
+  if (word == "true" || word == "false" || word.empty()) return word == "true";
+  throw api_error("TornadoRuntimeException", "{} must be true or false, not \"{}\"", key, text);
+}
 
 std::optional<int> parse_int(std::string_view text) {
   const std::string digits = normalized(text);

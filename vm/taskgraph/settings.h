@@ -54,7 +54,8 @@ Grid grid_from(const Properties& properties, const std::string& task);
 
 /// Without the spaces around it, and with ASCII letters in lower case.
 std::string normalized(std::string_view text);
-bool is_true(const std::optional<std::string>& value);
+/// Empty is false. Throws JavaError, which names `key`.
+bool parse_flag(std::string_view text, std::string_view key);
 std::optional<int> parse_int(std::string_view text);
 /// A whole number and KB, MB, GB or TB, each `kilo` times the last. Throws JavaError, which names `what`.
 uint64_t parse_size(std::string_view text, uint64_t kilo, std::string_view what);

@@ -18,7 +18,8 @@ double microseconds(Clock::duration time) { return std::chrono::duration<double,
 
 Trace::Trace(const Properties& properties) {
   std::optional<std::string> path = properties("tornado.trace");
-  if (!path && is_true(properties("tornado.chrome.event.tracer.enabled"))) {
+  constexpr std::string_view kSwitch = "tornado.chrome.event.tracer.enabled";
+  if (!path && parse_flag(properties(kSwitch).value_or(""), kSwitch)) {
     path = properties("tornado.chrome.event.tracer.filename").value_or("chrome.json");
   }
   if (!path) return;

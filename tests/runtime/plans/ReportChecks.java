@@ -14,6 +14,7 @@ import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.TornadoProfilerResult;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.enums.ProfilerMode;
+import uk.ac.manchester.tornado.api.exceptions.TornadoRuntimeException;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
 /** The profiler, and what plans print on request. */
@@ -49,6 +50,15 @@ public final class ReportChecks {
         plan.withoutProfiler().execute();
         equal(0L, profile.getTotalTime());
         contains(outputOf(plan.withProfiler(ProfilerMode.CONSOLE)::execute), "\"TOTAL_KERNEL_TIME\": \"");
+    }
+
+    public static void misspeltSwitchIsRefused() {
+        System.setProperty("tornado.explain", "yes");
+        try {
+            contains(Checks.fails(TornadoRuntimeException.class, () -> planOf(adding("g"))).getMessage(), "tornado.explain must be true or false, not \"yes\"");
+        } finally {
+            System.clearProperty("tornado.explain");
+        }
     }
 
     public static void launchesAndBytecodesArePrinted() {
