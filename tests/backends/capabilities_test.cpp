@@ -31,8 +31,9 @@ TEST(Capabilities, ARoughDivisionGoesThroughDoubles) {
 }
 
 TEST(Capabilities, AFloatStepIsHiddenFromACompilerThatWouldMultiplyIt) {
-  const ir::Module module = ir::parse(R"(kernel k(%a: f32[], %step: f32, %n: i32) group(1, 1, 1) {
+  const ir::Module module = ir::parse(R"(kernel k(%a: f32[], %n: i32) group(1, 1, 1) {
     %last: f32 = for 0, %n, 1, 0f (%i, %t) {
+      %step = load %a, 1
       %next = add %t, %step
       yield %next
     }

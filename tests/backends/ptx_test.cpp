@@ -125,6 +125,19 @@ TEST(Ptx, RoundsEachOperationUnlessRelaxed) {
   EXPECT_THAT(ptx_with("[relaxed]"), AllOf(HasSubstr("fma.rn.f32"), HasSubstr("div.approx")));
 }
 
+TEST(Ptx, AChoiceBetweenZerosIsNoMinimum) {
+  const ir::Module module = ir::parse(R"(kernel k(%a: f32[], %x: f32, %n: i32) group(1, 1, 1) {
+    %negative = lt %x, 0f
+    %first = select %negative, %x, 0f
+    store %a, 0, %first
+    %y: f32 = convert %n
+    %less = lt %x, %y
+    %second = select %less, %x, %y
+    store %a, 1, %second
+  })");
+  EXPECT_THAT(cuda::emit_ptx(module.entry(), {}), Not(HasSubstr("min.")));
+}
+
 TEST(Ptx, DeclaresItsGroupSizeAndLoadsReadOnlyBuffersWide) {
   EXPECT_THAT(ptx_with(""), AllOf(HasSubstr(".reqntid 128, 2, 1"), HasSubstr("ld.global.nc.v4")));
 }
