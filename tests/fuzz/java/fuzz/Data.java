@@ -21,7 +21,8 @@ public final class Data {
     static final String ARGUMENTS = "new KernelContext(), " + (INPUTS + ", m, io, lo, fo, dd, shorts, total, sum, x").replaceAll("\\w+", "d.$0");
 
     private static final int[] SIZES = {0, 1, 2, 3, 7, 15, 16, 17, 31, 32, 33, 63, 64, 65, 96, 127, 128, 129, 200, 256, 257, 512, 1021, 1024, 4099, 20000};
-    private static final double[] SPECIALS = {0.0, -0.0, Double.NaN, Double.POSITIVE_INFINITY, -1e30, 1e-42, Integer.MIN_VALUE, Integer.MAX_VALUE};
+    private static final double[] SPECIALS = {0.0, -0.0, 0.0, -0.0, 1, -1, 0.5, -2.5, Double.NEGATIVE_INFINITY, Double.MIN_VALUE, Double.NaN,
+        Double.POSITIVE_INFINITY, -1e30, 1e-42, Integer.MIN_VALUE, Integer.MAX_VALUE};
 
     public final int n, m, k;
     public final float s;
@@ -39,12 +40,13 @@ public final class Data {
     public final Holder x;
 
     private final SplittableRandom random;
-    private final boolean hasSpecials;
+    /** Of every 40 numbers, this many are special. Where many are, comparisons also meet equal values. */
+    private final int specials;
 
     /** {@code cells} caps the product of any two sizes. A holder is costly, so only a task that uses one gets it. */
     Data(long seed, int cells, boolean hasHolder) {
         random = new SplittableRandom(seed);
-        hasSpecials = random.nextInt(3) == 0;
+        specials = new int[] {0, 0, 1, 25}[random.nextInt(4)];
         n = size(cells);
         m = size(cells / Math.max(n, 1));
         k = size(Math.min(300, cells / Math.max(Math.max(n, m), 1)));
@@ -110,7 +112,7 @@ public final class Data {
     }
 
     private double number() {
-        return hasSpecials && random.nextInt(40) == 0 ? SPECIALS[random.nextInt(SPECIALS.length)] : random.nextDouble(-4, 4);
+        return specials > 0 && random.nextInt(40) < specials ? SPECIALS[random.nextInt(SPECIALS.length)] : random.nextDouble(-4, 4);
     }
 
     private double[] doubles(int length) {
