@@ -119,6 +119,12 @@ Value* simplify_comparison(Builder& builder, Op op, Value* a, Value* b) {
   return (op == Op::Eq) == (b->bits == 1) ? flag : builder.negate(flag);
 }
 
+bool negates(const Value* negation, const Value* value) {
+  const Node* node = negation->node;
+  if (node == nullptr || node->operands().empty() || node->operands().back() != value) return false;
+  return node->op == Op::Neg || (node->op == Op::Sub && node->operand(0)->is_constant(0));
+}
+
 Value* simplify_select(Builder& builder, Value* condition, Value* a, Value* b) {
   if (condition->is_constant()) return condition->bits != 0 ? a : b;
   if (a == b) return a;
@@ -131,6 +137,8 @@ Value* simplify_select(Builder& builder, Value* condition, Value* a, Value* b) {
   if (!is_integer(a->type) || test == nullptr || (test->op != Op::Lt && test->op != Op::Le)) return nullptr;
   if (test->operand(0) == a && test->operand(1) == b) return builder.min(a, b);
   if (test->operand(0) == b && test->operand(1) == a) return builder.max(a, b);
+  if (test->operands() == Values{b, builder.constant(a->type, 0)} && negates(a, b)) return builder.op(Op::Abs, {b});
+  if (test->operands() == Values{builder.constant(a->type, 0), a} && negates(b, a)) return builder.op(Op::Abs, {a});
   return nullptr;
 }
 

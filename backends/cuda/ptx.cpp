@@ -1,13 +1,12 @@
 #include "backends/cuda/ptx.h"
 
 #include <fmt/format.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/IR/Module.h>
 
 #include "backends/cuda/math.h"
+#include "backends/cuda/miscompiles.h"
 #include "backends/cuda/roots.h"
 #include "backends/kernel_facts.h"
 #include "backends/llvm/codegen.h"
@@ -185,30 +184,6 @@ class Nvptx : public Target {
   bool forces_swapping_ = false;
 };
 
-/// LLVM's instruction selection takes `x < y ? x : y` for a minimum, though that prefers -0 to +0 and the choice does
-/// not. It leaves a choice between integers alone.
-void choose_between_bits(llvm::SelectInst& choice) {
-  Value* left = nullptr;
-  Value* right = nullptr;
-  const llvm::SelectPatternFlavor flavor = llvm::matchSelectPattern(&choice, left, right).Flavor;
-  if ((flavor != llvm::SPF_FMINNUM && flavor != llvm::SPF_FMAXNUM) || choice.hasNoSignedZeros()) return;
-  LlvmBuilder builder(&choice);
-  llvm::Type* type = choice.getType();
-  llvm::Type* bits = type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
-  Value* chosen = builder.CreateSelect(choice.getCondition(), builder.CreateBitCast(choice.getTrueValue(), bits),
-                                       builder.CreateBitCast(choice.getFalseValue(), bits));
-  choice.replaceAllUsesWith(builder.CreateBitCast(chosen, type));
-  choice.eraseFromParent();
-}
-
-void keep_signs_of_zeros(llvm::Module& module) {
-  for (llvm::Function& function : module) {
-    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-      if (auto* choice = llvm::dyn_cast<llvm::SelectInst>(&instruction)) choose_between_bits(*choice);
-    }
-  }
-}
-
 /// In the text, since LLVM would move the loads of read-only buffers above an instruction of its own.
 void wait_for_previous_kernel(std::string& ptx) {
   const size_t body = ptx.find("\n{\n", ptx.find(".entry "));
@@ -235,7 +210,7 @@ std::string emit_ptx(const ir::Function& kernel, const PtxTarget& target) {
   Lowering(kernel, compilation.module(), nvptx).run();
   link_math(compilation);
   compilation.optimize("default<O3>");
-  keep_signs_of_zeros(compilation.module());
+  avoid_miscompiles(compilation.module());
   std::string ptx = compilation.emit(Compilation::Output::Assembly);
   if (target.starts_early()) wait_for_previous_kernel(ptx);
   return ptx;

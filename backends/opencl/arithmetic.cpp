@@ -1,5 +1,7 @@
 #include "backends/opencl/arithmetic.h"
 
+#include <algorithm>
+
 #include "ir/error.h"
 
 namespace landspout::backends::opencl {
@@ -76,7 +78,7 @@ class Expression {
       case Op::Lt:
       case Op::Le: return infix(op, a(), b());
       case Op::ULt: return fmt::format("({0}){1} < ({0}){2}", unsigned_name(node_.operand(0)->type), a(), b());
-      case Op::Select: return fmt::format("{} ? {} : {}", a(), b(), operands_[2]);
+      case Op::Select: return choice();
       case Op::Convert: return conversion();
       case Op::Bitcast: return call(fmt::format("as_{}", type_name(type_)));
       case Op::HalfToFloat:
@@ -126,8 +128,7 @@ class Expression {
       case Op::URem: return unsigned_infix(op, type_, a(), fmt::format("({0} == 0 ? 1 : {0})", b()));
       case Op::UMulHigh: return fmt::format("({0})mul_hi(({1}){2}, ({1}){3})", name, as_unsigned, a(), b());
       case Op::Neg: return unsigned_infix(Op::Sub, type_, "0", a());
-      // Some compilers take abs(MIN_VALUE) for impossible.
-      case Op::Abs: return fmt::format("{0} < 0 ? {1} : {0}", a(), unsigned_infix(Op::Sub, type_, "0", a()));
+      case Op::Abs: return magnitude();
       case Op::PopCount: return call("popcount");
       case Op::LeadingZeros: return call("clz");
       case Op::TrailingZeros: return fmt::format("({0})popcount(~({1}){2} & (({1}){2} - 1))", name, as_unsigned, a());
@@ -135,6 +136,41 @@ class Expression {
         ir::require(ir::is_combiner(op), "an operation has no OpenCL form");
         return combination(writer_, op, type_, a(), b());
     }
+  }
+
+  /// NVIDIA's compiler takes `x < y ? x : y` for a minimum, though that prefers -0 to +0 and the choice does not.
+  std::string choice() {
+    const ir::Node* test = node_.operand(0)->node;
+    const auto is_compared = [&](const ir::Value* arm) {
+      return arm->is_constant() ? (type_ == Type::F32 ? ir::as_f32(arm->bits) : ir::as_f64(arm->bits)) == 0
+                                : std::ranges::count(test->operands(), arm) > 0;
+    };
+    const bool looks_extreme = ir::is_float(type_) && test != nullptr && (test->op == Op::Lt || test->op == Op::Le) &&
+                               is_compared(node_.operand(1)) && is_compared(node_.operand(2));
+    if (!looks_extreme || writer_.dialect.nvidia_architecture == 0)
+      return fmt::format("{} ? {} : {}", a(), b(), operands_[2]);
+    const bool is_wide = type_ == Type::F64;
+    return call(writer_.helper("choose", type_,
+                               fmt::format(R"({{T}} {{name}}(int c, {{T}} a, {{T}} b) {{{{
+  {{T}} r;
+  __asm__("slct.{0}.s32 %0, %1, %2, %3;" : "={1}"(r) : "{1}"(a), "{1}"(b), "r"(c - 1));
+  return r;
+}}}})",
+                                           is_wide ? "f64" : "f32", is_wide ? 'd' : 'f')));
+  }
+
+  /// Compilers take abs(MIN_VALUE) for impossible, and NVIDIA's makes an `abs` of anything that it can see through.
+  std::string magnitude() {
+    if (writer_.dialect.nvidia_architecture == 0)
+      return fmt::format("{0} < 0 ? {1} : {0}", a(), unsigned_infix(Op::Sub, type_, "0", a()));
+    const std::string sign = writer_.helper("sign", Type::I32, R"(int {name}(int x) {{
+  int r;
+  __asm__("or.b32 %0, %1, 1;" : "=r"(r) : "r"(x));
+  return r;
+}})");
+    const std::string factor =
+        fmt::format("({}){}((int)({} >> {}))", type_name(type_), sign, a(), ir::bit_width(type_) - 1);
+    return unsigned_infix(Op::Mul, type_, a(), factor);
   }
 
   std::string signed_division() {

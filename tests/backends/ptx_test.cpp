@@ -138,6 +138,17 @@ TEST(Ptx, AChoiceBetweenZerosIsNoMinimum) {
   EXPECT_THAT(cuda::emit_ptx(module.entry(), {}), Not(HasSubstr("min.")));
 }
 
+TEST(Ptx, UsesAbsOnlyWhereTheResultIsPositive) {
+  const auto magnitude_of = [](const std::string& element) {
+    const std::string text =
+        "kernel k(%a: " + element +
+        "[], %b: i32[]) group(1, 1, 1) {\n%x = load %a, 0\n%y = add %x, 7\n%z = abs %y\nstore %b, 0, %z\n}";
+    return cuda::emit_ptx(ir::parse(text).entry(), {});
+  };
+  EXPECT_THAT(magnitude_of("i32"), Not(HasSubstr("abs.")));
+  EXPECT_THAT(magnitude_of("i16"), HasSubstr("abs."));
+}
+
 TEST(Ptx, DeclaresItsGroupSizeAndLoadsReadOnlyBuffersWide) {
   EXPECT_THAT(ptx_with(""), AllOf(HasSubstr(".reqntid 128, 2, 1"), HasSubstr("ld.global.nc.v4")));
 }

@@ -1,0 +1,58 @@
+#include "backends/cuda/miscompiles.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+namespace landspout::backends::cuda {
+namespace {
+
+using llvm::Value;
+
+/// LLVM takes `x < y ? x : y` for a minimum, though that prefers -0 to +0 and the choice does not.
+Value* choose_between_bits(llvm::Instruction& choice) {
+  Value* left = nullptr;
+  Value* right = nullptr;
+  const llvm::SelectPatternFlavor flavor = llvm::matchSelectPattern(&choice, left, right).Flavor;
+  if ((flavor != llvm::SPF_FMINNUM && flavor != llvm::SPF_FMAXNUM) || choice.hasNoSignedZeros()) return nullptr;
+  llvm::IRBuilder<> builder(&choice);
+  llvm::Type* type = choice.getType();
+  llvm::Type* bits = type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
+  const auto arm = [&](int operand) { return builder.CreateBitCast(choice.getOperand(operand), bits); };
+  return builder.CreateBitCast(builder.CreateSelect(choice.getOperand(0), arm(1), arm(2)), type);
+}
+
+/// The assembler takes the result of `abs` for positive, which that of MIN_VALUE is not.
+Value* multiply_by_sign(llvm::Instruction& instruction) {
+  namespace patterns = llvm::PatternMatch;
+  Value* x = nullptr;
+  if (!instruction.getType()->isIntegerTy() ||
+      !match(&instruction, patterns::m_Intrinsic<llvm::Intrinsic::abs>(patterns::m_Value(x), patterns::m_Zero())))
+    return nullptr;
+  llvm::IRBuilder<> builder(&instruction);
+  llvm::Type* word = builder.getInt32Ty();
+  Value* mask = builder.CreateSExtOrTrunc(builder.CreateAShr(x, x->getType()->getScalarSizeInBits() - 1), word);
+  // In assembly, or LLVM makes an `abs` of the product again.
+  auto* make_odd =
+      llvm::InlineAsm::get(llvm::FunctionType::get(word, {word}, false), "or.b32 $0, $1, 1;", "=r,r", false);
+  return builder.CreateMul(x, builder.CreateSExtOrTrunc(builder.CreateCall(make_odd, {mask}), x->getType()));
+}
+
+}  // namespace
+
+void avoid_miscompiles(llvm::Module& module) {
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+      const bool is_choice = llvm::isa<llvm::SelectInst>(instruction);
+      if (Value* safe = is_choice ? choose_between_bits(instruction) : multiply_by_sign(instruction)) {
+        instruction.replaceAllUsesWith(safe);
+        instruction.eraseFromParent();
+      }
+    }
+  }
+}
+
+}  // namespace landspout::backends::cuda
