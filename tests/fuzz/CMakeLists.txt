@@ -1,8 +1,29 @@
 landspout_java_jar(fuzzers FOLDER java)
 
-set(fuzz $<TARGET_FILE:tornado> --device=cpu -cp ${fuzzers_JAR})
-add_test(NAME fuzz_tasks COMMAND ${fuzz} --hotspot fuzz.TaskFuzzer all ${CMAKE_CURRENT_BINARY_DIR}/tasks 0 100)
-add_test(NAME fuzz_plans COMMAND ${fuzz} fuzz.PlanFuzzer 0 300)
+set(tasks ${CMAKE_CURRENT_BINARY_DIR}/tasks)
+set(fuzz $<TARGET_FILE:tornado> -Dtornado.cache.dir= -cp ${fuzzers_JAR})
+add_test(NAME fuzz_generate COMMAND ${fuzz} --hotspot fuzz.TaskFuzzer generate ${tasks} 0 500)
+set_tests_properties(fuzz_generate PROPERTIES FIXTURES_SETUP generated_tasks)
+
+function(add_task_test name)
+  add_test(NAME fuzz_${name} COMMAND ${ARGN})
+  set_tests_properties(fuzz_${name} PROPERTIES FIXTURES_REQUIRED generated_tasks
+                       ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}" SKIP_REGULAR_EXPRESSION "There is no ${name} device")
+endfunction()
+
+add_task_test(cpu ${fuzz} --hotspot --device=cpu fuzz.TaskFuzzer run ${tasks} 0 500)
+add_task_test(evaluator ${fuzz} --hotspot -Dfuzz.devices=evaluator -Dfuzz.cells=2000 fuzz.TaskFuzzer run ${tasks} 0 500)
+foreach(device cuda opencl levelzero)
+  add_task_test(${device} ${fuzz} --hotspot --device=${device} -Dfuzz.inputs=1 fuzz.TaskFuzzer run ${tasks} 0 30)
+endforeach()
+
+set(compare ${PROJECT_SOURCE_DIR}/tests/jvm/compare.sh ${LANDSPOUT_JDK}/bin/java -XXaltjvm=$<TARGET_FILE_DIR:jvm>)
+set(digest -Dfuzz.cells=2000 -cp ${fuzzers_JAR}:${LANDSPOUT_API_JAR} --enable-native-access=ALL-UNNAMED
+           fuzz.TaskFuzzer digest ${tasks} 0)
+add_task_test(interpreter ${compare} -Xint ${digest} 200)
+add_task_test(jit ${compare} -XX:CompileThreshold=256 -Xbatch ${digest} 200)
+
+add_test(NAME fuzz_plans COMMAND ${fuzz} --device=cpu fuzz.PlanFuzzer 0 300)
 
 # The libFuzzer targets are always compiled, and linked in a build that has the instrumentation.
 foreach(parser class_file ir_text)

@@ -87,7 +87,7 @@ final class DependentShapes extends Shapes {
         String store = choose.oneOf(type.store("j", type.output("j") + " + " + term(scope)),
                 type.store("i * m + j", type.output("(i - 1) * m + j") + " - " + term(scope)),
                 type.store("i * m + j", type.output("(i - 1) * m + (j + 1) % m") + " - " + term(scope)),
-                type.store("i * m + j", type.output("(i - 1) * m + Math.max(j - 1, 0)") + " + " + type.output("(i - 1) * m + j")));
-        return serial("i", "1", "Math.min(n, 40)", parallel("j", "0", "m", store));
+                type.store("i * m + j", type.output("(i - 1) * m + j") + " + " + type.output("(i - 1) * m + j" + choose.oneOf(" - 1", " + 1"))));
+        return serial("i", "1", "Math.min(n, 40)", parallel("j", "1", "m - 1", store));
     }
 }
