@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
+#include "ir/analysis/update.h"
 #include "ir/passes/pipeline.h"
 
 namespace landspout::ir {
 namespace {
 
 bool is_atomic(const Node* node) { return node->op == Op::Atomic || node->op == Op::CompareAndSwap; }
+
+/// What is left of an update such as `a[k] |= 0`, which the compiler would otherwise have made atomic.
+bool stores_back(const Node& store) {
+  const Node* load = store.op == Op::Store ? store.operand(2)->defined_by(Op::Load) : nullptr;
+  return load != nullptr && is_same_place(load, &store);
+}
 
 std::string element_name(const Machine::Access& access) {
   const Value* buffer = access.node.operand(0);
@@ -71,11 +78,12 @@ void RaceChecker::store(const Access& access, Bits value) {
   const Bits old = HostMachine::load(access);
   HostMachine::store(access, value);
   Shadow& shadow = shadow_of(access);
-  if (HostMachine::load(access) != old) {
+  const bool changes = HostMachine::load(access) != old;
+  if (changes) {
     check(shadow.write, access, " is written by two threads");
     check(shadow.read, access, " is read by one thread and written by another");
   }
-  shadow.write = now(access.node);
+  if (changes || !stores_back(access.node)) shadow.write = now(access.node);
 }
 
 void RaceChecker::enter(const Node& /*parallel*/) {

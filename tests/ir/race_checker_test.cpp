@@ -52,6 +52,16 @@ TEST(RaceChecker, AcceptsWhatTheCompilerMakesAtomicAndEqualStores) {
               IsEmpty());
 }
 
+TEST(RaceChecker, AcceptsAnUpdateThatChangesNothing) {
+  EXPECT_THAT(races_in(R"(for 0, 16, 1 [loop=annotated] (%i) {
+      %k = load %a, %i
+      %x = load %b, %k
+      %y = or %x, 0
+      store %b, %k, %y
+    })"),
+              IsEmpty());
+}
+
 TEST(RaceChecker, SeesThroughNestedLoopsButNotAcrossLoopsInARow) {
   const std::string nest = R"(for 0, 4, 1 [loop=annotated] (%i) {
       for 0, 4, 1 [loop=annotated] (%j) {

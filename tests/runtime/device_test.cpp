@@ -14,12 +14,15 @@ namespace {
 thread_local int allocations_made = 0;
 }
 
+// Sanitizers bring their own, and then nothing is counted.
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
 void* operator new(size_t bytes) {
   ++allocations_made;
   return std::malloc(bytes);
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t /*bytes*/) noexcept { std::free(memory); }
+#endif
 
 namespace landspout::taskgraph {
 namespace {
