@@ -36,9 +36,7 @@ void Walker::walk(int block) {
     block = loop ? walk_with_followers(loop->followers, [&] { return walk_loop(block); }) : walk_body(block);
   }
   if (block == kNoBlock) return;
-  policy_.walk_throwing(block_at(block), [&] {
-    for (int next = block; next != kNoBlock;) next = walk_body(next);
-  });
+  policy_.walk_throwing(block_at(block), [&] { walk(walk_body(block)); });
 }
 
 int Walker::walk_with_followers(const std::vector<int>& followers, const std::function<int()>& first) {

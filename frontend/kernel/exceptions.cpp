@@ -1,6 +1,7 @@
 #include "frontend/kernel/exceptions.h"
 
 #include <algorithm>
+#include <set>
 
 #include "frontend/kernel/fields.h"
 #include "frontend/kernel/strings.h"
@@ -64,17 +65,32 @@ void throw_object(Context& context, const Slot& exception) {
   });
 }
 
-/// The class of the first exception that is made on a way from `block`.
-const Class* made_exception(Context& context, const BasicBlock* block) {
+const Class* first_exception_in(Context& context, const BasicBlock& block) {
   const MethodPlan& plan = *context.walker.frame().plan;
-  for (;; block = &plan.blocks[block->successors.front()]) {
-    for (int i = block->first_step; i <= block->last_step; ++i) {
-      if (plan.steps[i].opcode != classfile::Opcode::New) continue;
-      const Class& type = context.find(context.walker.pool().class_name(plan.steps[i].operand));
-      if (extends(type, kThrowable)) return &type;
-    }
-    if (block->successors.empty()) return nullptr;
+  for (int i = block.first_step; i <= block.last_step; ++i) {
+    if (plan.steps[i].opcode != classfile::Opcode::New) continue;
+    const Class& type = context.find(context.walker.pool().class_name(plan.steps[i].operand));
+    if (extends(type, kThrowable)) return &type;
   }
+  return nullptr;
+}
+
+/// The class of the first exception that is made, if it is the same on every way from `start`.
+const Class* made_exception(Context& context, const BasicBlock& start) {
+  std::set<const Class*> types;
+  std::set<int> seen;
+  for (std::vector pending = {&start}; !pending.empty();) {
+    const BasicBlock& block = *pending.back();
+    pending.pop_back();
+    if (const Class* type = first_exception_in(context, block); type != nullptr || block.successors.empty()) {
+      types.insert(type);
+      continue;
+    }
+    for (const int next : block.successors) {
+      if (seen.insert(next).second) pending.push_back(&context.walker.frame().plan->blocks[next]);
+    }
+  }
+  return types.size() == 1 ? *types.begin() : nullptr;
 }
 
 }  // namespace
@@ -128,7 +144,7 @@ void throw_exception(Context& context) {
 
 void walk_throwing(Context& context, const BasicBlock& block, const std::function<void()>& walk) {
   context.walker.move_to(context.walker.frame().plan->steps[block.first_step]);
-  const Class* type = made_exception(context, &block);
+  const Class* type = made_exception(context, block);
   if (type != nullptr && find_catcher(context, *type)) type = nullptr;
   const int outer_depth = context.throwing_depth++;
   try {

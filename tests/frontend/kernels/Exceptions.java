@@ -70,6 +70,16 @@ public final class Exceptions {
                 return 0;
             }
         });
+        for (int first : new int[] {5, 6}) {
+            throwsAlike("one of two formatted exceptions", false, x -> x < first ? x : throwEither(x));
+        }
+        Checks.refused("one message for two exceptions", x -> {
+            if (x > 5) {
+                String message = String.format("%08x", x);
+                throw x % 2 == 0 ? new TooLarge(message) : new IllegalStateException(message);
+            }
+            return x;
+        }, "String.format");
         Checks.refused("reading a message with a gap", x -> {
             try {
                 return withGap(x);
@@ -86,6 +96,13 @@ public final class Exceptions {
             throw new IllegalStateException(String.format("%08x", x));
         }
         return x;
+    }
+
+    private static int throwEither(int x) {
+        if (x % 2 == 0) {
+            throw new TooLarge(String.format("%08x", x));
+        }
+        throw new IllegalStateException(String.format("%08x", x));
     }
 
     private static int withGap(int x) {
