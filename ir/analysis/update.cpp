@@ -1,5 +1,7 @@
 #include "ir/analysis/update.h"
 
+#include <algorithm>
+
 #include "ir/analysis/reduction.h"
 #include "ir/walk.h"
 
@@ -57,6 +59,18 @@ std::optional<Op> single_operation(const Node* load, const Node* store) {
   return operation->op == Op::Sub ? Op::Add : operation->op;
 }
 
+/// Whether `version` reaches the store through nothing but choices and, at most, that many operations.
+bool passes_at_most(int operations, const Value* version, const Node* store) {
+  return std::ranges::all_of(version->uses, [&](Use use) {
+    const Node* user = use.node;
+    if (user == store) return true;
+    if (user->op == Op::Select) return passes_at_most(operations, user->result(), store);
+    if (user->op == Op::Yield && user->owner()->op == Op::If)
+      return passes_at_most(operations, user->owner()->result(use.operand), store);
+    return class_of(user->op) == OpClass::Binary && operations > 0 && passes_at_most(0, user->result(), store);
+  });
+}
+
 }  // namespace
 
 bool is_same_place(const Node* access, const Node* other) {
@@ -70,6 +84,12 @@ std::optional<Update> match_update(Node* store) {
   if (const auto extreme = tested_extreme(load, store)) return Update{load, store, *extreme};
   if (const auto combiner = single_operation(load, store)) return Update{load, store, *combiner, true};
   return std::nullopt;
+}
+
+bool is_one_operation(const Update& update) {
+  const bool rounds =
+      is_float(update.load->result()->type) && (update.combiner == Op::Add || update.combiner == Op::Mul);
+  return !rounds || update.is_observed || passes_at_most(1, update.load->result(), update.store);
 }
 
 }  // namespace landspout::ir

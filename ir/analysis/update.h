@@ -19,4 +19,7 @@ bool is_same_place(const Node* access, const Node* other);
 
 std::optional<Update> match_update(Node* store);
 
+/// Whether one atomic gives the very bits of the source. `a[k] = a[k] + x + y` on floats rounds twice.
+bool is_one_operation(const Update& update);
+
 }  // namespace landspout::ir

@@ -84,6 +84,35 @@ void make_atomic(const Update& update) {
   store->erase();
 }
 
+/// Computes a float sum as the source does, from the old value, and adds the difference and then what rounding lost of
+/// it. An element that no other iteration updates so gets Java's bits, and a shared one still gets every term.
+void add_difference(const Update& update) {
+  Value* buffer = update.store->operand(0);
+  Value* index = update.store->operand(1);
+  const Type type = update.load->result()->type;
+  Builder builder(update.load);
+  Value* nothing = builder.constant(type, identity_of(Op::Add, type));
+  Value* old = builder.atomic(Op::Add, buffer, index, nothing);
+  update.load->replace_with({old});
+
+  builder.move_before(update.store);
+  Value* wanted = update.store->operand(2);
+  const auto is_finite = [&](Value* x) { return builder.eq(builder.sub(x, x), nothing); };
+  const auto differ = [&](Value* a, Value* b) {
+    const Type bits = type == Type::F32 ? Type::I32 : Type::I64;
+    return builder.op(Op::Ne, {builder.pure(Op::Bitcast, bits, {a}), builder.pure(Op::Bitcast, bits, {b})});
+  };
+  Value* reached = old;
+  for (int step = 0; step < 2; ++step) {
+    Value* gap = builder.sub(wanted, reached);
+    Value* leap = builder.select(is_finite(wanted), builder.op(Op::Neg, {reached}), wanted);
+    Value* term = builder.select(differ(wanted, reached), builder.select(is_finite(gap), gap, leap), nothing);
+    builder.atomic(Op::Add, buffer, index, term);
+    reached = builder.add(reached, term);
+  }
+  update.store->erase();
+}
+
 class Decision {
  public:
   Decision(Node* loop, PassContext& context) : loop_(loop), context_(context) {}
@@ -103,9 +132,14 @@ class Decision {
     }
     const Dependences dependences = find_dependences({loop_}, context_.speculation);
     if (dependences.conflict != nullptr) return in_order(dependences.conflict, dependences.reason);
+    const auto is_simple = [&](const Update& update) { return context_.options.fast_math || is_one_operation(update); };
+    for (const Update& update : dependences.updates) {
+      if (update.combiner == Op::Mul && !is_simple(update))
+        return in_order(update.store, "iterations may multiply the same float, and each rounds more than once");
+    }
     for (const Update& update : dependences.updates) {
       context_.applied(update.store, "the update is atomic, since iterations may share its element");
-      make_atomic(update);
+      (is_simple(update) ? make_atomic : add_difference)(update);
     }
     context_.applied(loop_, combiners.empty() ? "the loop is parallel" : "the loop is a parallel reduction");
     loop_->attributes.loop = LoopKind::Parallel;

@@ -24,6 +24,13 @@ bool is_elementwise(const Value* buffer, ForLoop loop, bool written) {
          (!written || (std::ranges::any_of(buffer->uses, always_stores) && !contains(*loop.node, Op::Guard)));
 }
 
+bool always_stores_first_element(const Value* buffer, const Region& body) {
+  for (const Node* node = body.first(); node != nullptr && !escapes(*node); node = node->next()) {
+    if (node->op == Op::Store && node->operand(0) == buffer && node->operand(1)->is_constant(0)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool summarize(Function& function, PassContext& context) {
@@ -36,6 +43,9 @@ bool summarize(Function& function, PassContext& context) {
     use.read = std::ranges::any_of(parameter->uses, [](Use any) { return any.node->op != Op::Store; });
     use.written = std::ranges::any_of(parameter->uses, [](Use any) { return any.node->op != Op::Load; });
     if (loop && is_elementwise(parameter, *loop, use.written)) use.elementwise_bound = loop->high()->index;
+    // Where the task leaves a @Reduce target alone, its start value is the result.
+    if (parameter->buffer.reduce && use.written && !use.elementwise_bound)
+      use.read |= !always_stores_first_element(parameter, function.body());
   }
   const auto addresses_element = [&](Use use) {
     const Value* buffer = use.node->operand(0);

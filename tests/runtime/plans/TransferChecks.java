@@ -176,6 +176,24 @@ public final class TransferChecks {
         }
     }
 
+    static void sumOnce(IntArray values, @Reduce IntArray total) {
+        if (values.get(0) > 0) {
+            total.set(0, 0);
+            sum(values, total);
+            values.set(0, 0);
+        }
+    }
+
+    public static void skippedReductionGivesItsFirstValue() {
+        IntArray total = filled(1, 5);
+        TornadoExecutionPlan plan = planOf(new TaskGraph("g").task("t", TransferChecks::sumOnce, filled(64, 1), total)
+                .transferToHost(EVERY_EXECUTION, total));
+        plan.execute();
+        equal(64, total);
+        plan.execute();
+        equal(5, total);
+    }
+
     public static void badDeclarationsAreRefused() {
         TaskGraph graph = new TaskGraph("g").task("t", Tasks.INCREMENT, new IntArray(1));
         fails(TornadoTaskRuntimeException.class, () -> graph.task("t", Tasks.INCREMENT, new IntArray(1)));

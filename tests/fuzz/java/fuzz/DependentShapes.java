@@ -14,7 +14,7 @@ final class DependentShapes extends Shapes {
     Map<String, Supplier<Body>> byName() {
         return Map.of("reduce", () -> Body.of(reduce()), "scatter", () -> Body.of(scatter()), "steps", () -> Body.of(steps()),
                 "dependent", () -> Body.of(dependent()), "aliased", () -> Body.of(aliased()), "unannotated", () -> Body.of(unannotated()),
-                "sweeps", () -> Body.of(sweeps()));
+                "sweeps", () -> Body.of(sweeps()), "permuted", () -> Body.of(permuted()));
     }
 
     private String accumulate(String target, Type kind, Scope scope) {
@@ -39,9 +39,19 @@ final class DependentShapes extends Shapes {
         Type kind = choose.oneIn(3) ? Type.LONG : Type.INT;
         String bins = choose.oneOf("Math.min(16, ib.length)", "Math.min(256, ib.length)", "ib.length", "1");
         String update = choose.oneOf(kind.store("bin", accumulate(kind.output("bin"), kind, row)), kind.store("bin", accumulate(kind.output("bin"), kind, row)),
-                "x.counts[bin] += " + wholeFloat(row) + ";\n", "{ int v = " + expressions.of(Type.INT, row, 1) + "; if (v > io.get(bin)) io.set(bin, v); }\n",
+                choose.oneOf("x.counts[bin] += %s;\n", "x.counts[bin] = x.counts[bin] + %s + 1;\n", "x.counts[bin] += %s * 1.0;\n").formatted(wholeFloat(row)), "{ int v = " + expressions.of(Type.INT, row, 1) + "; if (v > io.get(bin)) io.set(bin, v); }\n",
                 choose.oneOf("shorts[bin] += (short) i;\n", "x.counter.addAndGet(bin);\n", "x.flags[bin] = true;\n", "x.tally += bin;\n"));
         return parallel("i", "0", "n * m", "int bin = " + expressions.below(bins, row, 1) + ";\n" + guarded(row, update));
+    }
+
+    /** Updates that look as if they could meet, but never do. */
+    private String permuted() {
+        String first = term(row), second = expressions.of(expressions.anyType(), row, 1);
+        String update = choose.oneOf("v += @1;\n", "v = v + @1 - (#) @2;\n", "v += @2 * 0.1;\n", "v *= @1;\nv *= @2;\n", "v *= @2;\n",
+                serial("l", "0", "k % 5", "v += @1 + l;\n"), "v += @1;\nif " + expressions.condition(row, 0) + " v -= @2;\n",
+                type.isInteger() ? "v ^= @1;\n" : "v = Math.fma(@1, (#) @2, v);\n");
+        return parallel("i", "0", "n * m", "int at = (n * m - 1 - i + k) % (n * m);\n" + type.keyword + " v = " + type.output("at") + ";\n"
+                + update.replace("#", type.keyword).replace("@1", first).replace("@2", second) + type.store("at", "v"));
     }
 
     private String steps() {
