@@ -4,6 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -41,13 +42,28 @@ Value* multiply_by_sign(llvm::Instruction& instruction) {
   return builder.CreateMul(x, builder.CreateSExtOrTrunc(builder.CreateCall(make_odd, {mask}), x->getType()));
 }
 
+/// The assembler merges a 16-bit minimum or maximum with a test of its result, and gets the test wrong.
+Value* compare_words(llvm::MinMaxIntrinsic& extreme) {
+  llvm::Type* type = extreme.getType();
+  if (!type->isIntegerTy() || type->getIntegerBitWidth() >= 32) return nullptr;
+  llvm::IRBuilder<> builder(&extreme);
+  const auto widened = [&](Value* x) { return builder.CreateIntCast(x, builder.getInt32Ty(), extreme.isSigned()); };
+  return builder.CreateTrunc(
+      builder.CreateBinaryIntrinsic(extreme.getIntrinsicID(), widened(extreme.getLHS()), widened(extreme.getRHS())),
+      type);
+}
+
+Value* safe_form_of(llvm::Instruction& instruction) {
+  if (auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction)) return compare_words(*extreme);
+  return llvm::isa<llvm::SelectInst>(instruction) ? choose_between_bits(instruction) : multiply_by_sign(instruction);
+}
+
 }  // namespace
 
 void avoid_miscompiles(llvm::Module& module) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-      const bool is_choice = llvm::isa<llvm::SelectInst>(instruction);
-      if (Value* safe = is_choice ? choose_between_bits(instruction) : multiply_by_sign(instruction)) {
+      if (Value* safe = safe_form_of(instruction)) {
         instruction.replaceAllUsesWith(safe);
         instruction.eraseFromParent();
       }

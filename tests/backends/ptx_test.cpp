@@ -149,6 +149,19 @@ TEST(Ptx, UsesAbsOnlyWhereTheResultIsPositive) {
   EXPECT_THAT(magnitude_of("i16"), HasSubstr("abs."));
 }
 
+TEST(Ptx, ClampsBytesInWholeWords) {
+  const ir::Module module = ir::parse(R"(kernel k(%a: i8[], %b: i32[]) group(1, 1, 1) {
+    %x = load %a, 0
+    %odd = or %x, 7
+    %positive = max %odd, 0
+    %clamped = min %positive, 5
+    store %b, 0, %clamped
+  })");
+  const std::string ptx = cuda::emit_ptx(module.entry(), {});
+  EXPECT_THAT(ptx, Not(::testing::ContainsRegex("(min|max)\\.[su]16")));
+  EXPECT_THAT(ptx, ::testing::ContainsRegex("(min|max)(\\.relu)?\\.[su]32"));
+}
+
 TEST(Ptx, DeclaresItsGroupSizeAndLoadsReadOnlyBuffersWide) {
   EXPECT_THAT(ptx_with(""), AllOf(HasSubstr(".reqntid 128, 2, 1"), HasSubstr("ld.global.nc.v4")));
 }
