@@ -101,9 +101,10 @@ bool has_handlers(const Context& context) {
 }
 
 bool is_about_to_throw(const Context& context) {
+  if (context.throwing_depth > 0) return true;
   const Frame& frame = context.walker.state.frames.back();
-  if (context.throwing_depth > 0 || frame.plan == nullptr) return context.throwing_depth > 0;
-  return frame.plan->steps[frame.plan->blocks[frame.step->block].last_step].opcode == classfile::Opcode::Athrow;
+  return frame.plan != nullptr &&
+         frame.plan->steps[frame.plan->blocks[frame.step->block].last_step].opcode == classfile::Opcode::Athrow;
 }
 
 Slot new_exception(Context& context, const Class& type, ir::Reason reason) {
