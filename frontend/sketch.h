@@ -38,6 +38,10 @@ struct Binding {
     RowLengths,  ///< 0 for a null row.
     RowClasses,  ///< An index into Path::classes.
 
+    // I32s, for a path with rows: the extremes of RowLengths.
+    ShortestRow,
+    LongestRow,
+
     /// An I32, or for a path with rows a buffer of them, that is equal for the same object on any path; 0 for null.
     Identity,
 

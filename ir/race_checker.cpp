@@ -8,7 +8,9 @@
 namespace landspout::ir {
 namespace {
 
-bool is_atomic(const Node* node) { return node->op == Op::Atomic || node->op == Op::CompareAndSwap; }
+bool is_atomic(const Node* node) {
+  return node->op == Op::Atomic || node->op == Op::CompareAndSwap || node->attributes.ordered;
+}
 
 /// What is left of an update such as `a[k] |= 0`, which the compiler would otherwise have made atomic.
 bool stores_back(const Node& store) {

@@ -84,7 +84,11 @@ ir::Value* length_of(Context& context, const Slot& array) {
   const ObjectRef table = is_array(*referent.type) ? context.paths.fixed_object(referent.path) : nullptr;
   if (table) return context.builder.i32(context.host.length_of(table));
   if (array.value == nullptr) return context.paths.scalar({Binding::Kind::Length, referent.path});
-  return context.builder.load(context.paths.buffer({Binding::Kind::RowLengths, referent.path}), array.value);
+  // The clamp changes nothing, but lets the arguments prove the checks of all rows at once.
+  ir::Builder& builder = context.builder;
+  ir::Value* length = builder.load(context.paths.buffer({Binding::Kind::RowLengths, referent.path}), array.value);
+  return builder.min(builder.max(length, context.paths.scalar({Binding::Kind::ShortestRow, referent.path})),
+                     context.paths.scalar({Binding::Kind::LongestRow, referent.path}));
 }
 
 bool check_index(Context& context, ir::Value* index, ir::Value* length, std::string_view exception) {

@@ -126,7 +126,8 @@ std::string Paths::name_of(const Binding& binding) const {
     const char* what = binding.kind == GlobalSize ? "global size" : binding.kind == LocalSize ? "local size" : "offset";
     return fmt::format("{} {}", what, "xyz"[binding.dimension]);
   }
-  return name_of(binding.path) + (binding.kind == Length || binding.kind == RowLengths ? ".length" : "");
+  const char* part = binding.kind == ShortestRow ? ".shortest" : binding.kind == LongestRow ? ".longest" : "";
+  return name_of(binding.path) + (binding.kind == Length || binding.kind == RowLengths ? ".length" : part);
 }
 
 void Paths::finish() {

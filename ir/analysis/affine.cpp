@@ -8,8 +8,21 @@ namespace {
 // Beyond these a value stays a factor, so that expanding costs little.
 constexpr int kMaxOperations = 200;
 constexpr size_t kMaxTerms = 32;
+constexpr size_t kMaxUses = 64;
 
 int64_t wrapping_product(int64_t a, int64_t b) { return static_cast<int64_t>(static_cast<uint64_t>(a) * b); }
+
+/// For `x % n`, the value `x / n` if that is computed too.
+Value* quotient_beside(const Value* remainder) {
+  const Node* node = remainder->node;
+  if (node == nullptr || (node->op != Op::Rem && node->op != Op::URem)) return nullptr;
+  const std::vector<Use>& uses = node->operand(0)->uses;
+  for (const Use use : std::span(uses).first(std::min(uses.size(), kMaxUses))) {
+    if (use.node->op == (node->op == Op::Rem ? Op::Div : Op::UDiv) && use.node->operands() == node->operands())
+      return use.node->result();
+  }
+  return nullptr;
+}
 
 }  // namespace
 
@@ -37,10 +50,33 @@ Polynomial Polynomial::expand(Value* value, int& budget) {
       expanded = operand(0) * Polynomial(int64_t{1} << (node->operand(1)->bits & (bit_width(value->type) - 1)));
     }
   }
-  if (expanded && expanded->terms_.size() <= kMaxTerms) return *expanded;
+  if (expanded && expanded->terms_.size() <= kMaxTerms) {
+    if (value->node->op == Op::Add || value->node->op == Op::Sub) expanded->rejoin(budget);
+    return *expanded;
+  }
   Polynomial factor;
   factor.add_term({value}, 1);
   return factor;
+}
+
+void Polynomial::rejoin(int& budget) {
+  for (const auto& [product, coefficient] : terms_) {
+    for (Value* remainder : product) {
+      Value* quotient = quotient_beside(remainder);
+      if (quotient == nullptr || budget <= 0) continue;
+      Product others = product;
+      others.erase(std::ranges::find(others, remainder));
+      Polynomial scale;
+      scale.add_term(others, coefficient);
+      const Polynomial parts = scale * (of(quotient) * expand(quotient->node->operand(1), budget) + of(remainder));
+      const auto is_here = [&](const auto& term) {
+        return terms_.contains(term.first) && terms_.at(term.first) == term.second;
+      };
+      if (!std::ranges::all_of(parts.terms_, is_here)) continue;
+      *this = *this - parts + scale * expand(quotient->node->operand(0), --budget);
+      return rejoin(budget);
+    }
+  }
 }
 
 void Polynomial::add_term(const Product& product, int64_t coefficient) {

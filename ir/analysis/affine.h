@@ -46,6 +46,8 @@ class Polynomial {
 
  private:
   static Polynomial expand(Value* value, int& budget);
+  /// Puts `x` for `x / n * n + x % n`.
+  void rejoin(int& budget);
   void add_term(const Product& product, int64_t coefficient);
   Terms terms_;
 };

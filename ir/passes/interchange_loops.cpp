@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "ir/analysis/affine.h"
+#include "ir/passes/mapping/product.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
@@ -12,10 +13,10 @@ namespace {
 /// How many rows apart two accesses may be and still be seen to share a column.
 constexpr int kMaxRowDistance = 4;
 
-/// The parallel loop that ends `outer`, if before it there is only what each of its iterations may as well repeat.
-Node* ending_parallel_loop(ForLoop outer, const Effects& effects) {
+/// The loop that ends `outer`, if before it there is only what each of its iterations may as well repeat.
+Node* ending_loop(ForLoop outer, const Effects& effects) {
   Node* inner = outer.body().last()->previous();
-  if (inner == nullptr || inner->attributes.loop != LoopKind::Parallel || !inner->results().empty()) return nullptr;
+  if (inner == nullptr || inner->op != Op::For || !inner->results().empty()) return nullptr;
   if (std::ranges::any_of(inner->operands(), [&](const Value* bound) { return outer.node->defines_inside(bound); }))
     return nullptr;
   for (const Node* node = outer.body().first(); node != inner; node = node->next()) {
@@ -53,6 +54,17 @@ bool keeps_to_columns(const Value* buffer, ForLoop outer, ForLoop inner, Specula
          (row->is_zero() || speculation.compares(Op::Le, width, size(*row), outer.node));
 }
 
+/// On the host it saves launches. In a parallel loop it turns the updates of a row into a product's totals.
+bool pays(ForLoop outer, ForLoop inner) {
+  if (!runs_on_device(outer.node)) return inner.kind() == LoopKind::Parallel;
+  Node* rows = outer.node->owner();
+  const auto moves_with_step = [&](const Node* node) {
+    if (class_of(node->op) != OpClass::Write) return false;
+    return node->op != Op::Store || (Sources(*outer.node, {inner.index()}).of(node->operand(1)) & Sources::kOther) != 0;
+  };
+  return is_parallel_for(rows) && is_product({rows}, inner, outer) && !any_within(*inner.node, moves_with_step);
+}
+
 void swap_loops(ForLoop outer, ForLoop inner) {
   inner.node->move_before(outer.node);
   for (Node* node : inner.body().nodes()) {
@@ -68,17 +80,20 @@ bool interchange_loops(Function& function, PassContext& context) {
   const std::vector<Node*> loops = collect(function.body(), Op::For);
   for (Node* node : std::views::reverse(loops)) {
     const ForLoop outer{node};
-    if (outer.kind() != LoopKind::Sequential || outer.carried_count() != 0 || runs_on_device(node)) continue;
+    if (outer.kind() != LoopKind::Sequential || outer.carried_count() != 0) continue;
     const Effects effects = effects_of(*node);
     if (effects.may_throw || effects.opaque || effects.synchronizes || escapes(*node)) continue;
-    const ForLoop inner{ending_parallel_loop(outer, effects)};
+    const ForLoop inner{ending_loop(outer, effects)};
     if (inner.node == nullptr || inner.index()->type != Type::I32 || outer.index()->type != Type::I32) continue;
+    if (!pays(outer, inner)) continue;
     changed = true;
     const auto is_safe = [&](const Value* buffer) {
       return node->defines_inside(buffer) || keeps_to_columns(buffer, outer, inner, context.speculation);
     };
     if (!std::ranges::all_of(effects.writes, is_safe)) continue;
-    context.applied(node, "the loop moves inside the parallel loop that it holds, so one launch does");
+    context.applied(node, runs_on_device(node)
+                              ? "the loop moves inside the one that it holds, so each total can stay in a register"
+                              : "the loop moves inside the parallel loop that it holds, so one launch does");
     swap_loops(outer, inner);
     context.speculation.forget();
   }

@@ -84,33 +84,40 @@ void make_atomic(const Update& update) {
   store->erase();
 }
 
-/// Computes a float sum as the source does, from the old value, and adds the difference and then what rounding lost of
-/// it. An element that no other iteration updates so gets Java's bits, and a shared one still gets every term.
-void add_difference(const Update& update) {
+/// Computes a float sum as the source does and swaps it in, so an element that no other iteration updates gets Java's
+/// bits. If another came between, the order is free, and the difference is added.
+void swap_or_add(const Update& update) {
   Value* buffer = update.store->operand(0);
   Value* index = update.store->operand(1);
-  const Type type = update.load->result()->type;
-  Builder builder(update.load);
-  Value* nothing = builder.constant(type, identity_of(Op::Add, type));
-  Value* old = builder.atomic(Op::Add, buffer, index, nothing);
-  update.load->replace_with({old});
-
-  builder.move_before(update.store);
   Value* wanted = update.store->operand(2);
-  const auto is_finite = [&](Value* x) { return builder.eq(builder.sub(x, x), nothing); };
-  const auto differ = [&](Value* a, Value* b) {
-    const Type bits = type == Type::F32 ? Type::I32 : Type::I64;
-    return builder.op(Op::Ne, {builder.pure(Op::Bitcast, bits, {a}), builder.pure(Op::Bitcast, bits, {b})});
-  };
-  Value* reached = old;
-  for (int step = 0; step < 2; ++step) {
-    Value* gap = builder.sub(wanted, reached);
-    Value* leap = builder.select(is_finite(wanted), builder.op(Op::Neg, {reached}), wanted);
-    Value* term = builder.select(differ(wanted, reached), builder.select(is_finite(gap), gap, leap), nothing);
-    builder.atomic(Op::Add, buffer, index, term);
-    reached = builder.add(reached, term);
-  }
+  Value* old = update.load->result();
+  update.load->attributes.ordered = true;
+  Builder builder(update.store);
+  Value* found = builder.node(Op::CompareAndSwap, {buffer, index, old, wanted}, {old->type})->result();
+  const Type bits = old->type == Type::F32 ? Type::I32 : Type::I64;
+  builder.if_then(builder.op(Op::Ne, {builder.bitcast(found, bits), builder.bitcast(old, bits)}), [&] {
+    Value* is_finite = builder.eq(builder.sub(old, old), builder.constant(old->type, 0));
+    builder.atomic(Op::Add, buffer, index, builder.select(is_finite, builder.sub(wanted, old), wanted));
+  });
   update.store->erase();
+}
+
+/// Whether more iterations make the update than it has elements to choose from, so that they are bound to meet.
+bool is_crowded(const Update& update, Node* loop, Speculation& speculation) {
+  Builder builder(loop);
+  Value* iterations = builder.i64(1);
+  for (const Node* inside = update.store; inside != loop; inside = inside->owner()) {
+    const ForLoop around{inside->owner()};
+    if (around.node->op != Op::For) return false;
+    const Values range = {around.low(), around.high(), around.step()};
+    if (std::ranges::any_of(range, [&](const Value* bound) { return loop->defines_inside(bound); })) return false;
+    Value* trips = builder.trip_count(around.low(), around.high(), around.step());
+    const bool counts = around.node == loop || around.kind() == LoopKind::Annotated;
+    iterations = builder.mul(iterations, builder.min(trips, builder.i64(counts ? INT32_MAX : 1)));
+    iterations = builder.min(iterations, builder.i64(INT32_MAX));
+  }
+  Value* last_with_room = builder.convert(builder.add(iterations, -1), Type::I32);
+  return speculation.compares(Op::Lt, update.store->operand(1), last_with_room, update.store);
 }
 
 class Decision {
@@ -139,7 +146,7 @@ class Decision {
     }
     for (const Update& update : dependences.updates) {
       context_.applied(update.store, "the update is atomic, since iterations may share its element");
-      (is_simple(update) ? make_atomic : add_difference)(update);
+      (is_simple(update) || is_crowded(update, loop_, context_.speculation) ? make_atomic : swap_or_add)(update);
     }
     context_.applied(loop_, combiners.empty() ? "the loop is parallel" : "the loop is a parallel reduction");
     loop_->attributes.loop = LoopKind::Parallel;

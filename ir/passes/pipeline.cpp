@@ -30,6 +30,7 @@
 #include "ir/passes/mapping/form_nests.h"
 #include "ir/passes/mapping/grids_to_loops.h"
 #include "ir/passes/mapping/group_loops.h"
+#include "ir/passes/mapping/isolate_products.h"
 #include "ir/passes/mapping/lower_guards.h"
 #include "ir/passes/mapping/map_loops.h"
 #include "ir/passes/mapping/map_reductions.h"
@@ -39,6 +40,7 @@
 #include "ir/passes/mapping/privatize_atomics.h"
 #include "ir/passes/mapping/size_buffers.h"
 #include "ir/passes/mapping/split_at_gathers.h"
+#include "ir/passes/mapping/split_indices.h"
 #include "ir/passes/mapping/stage_rows.h"
 #include "ir/passes/mapping/tile_folds.h"
 #include "ir/passes/mapping/tile_transposes.h"
@@ -91,9 +93,12 @@ constexpr Step kPipeline[] = {
     {"parallelize", parallelize},
     {"summarize", summarize},
     {"fuse-loops", fuse_loops, Need::Optional},
+    {"split-indices", split_indices, Need::Optional},
+    {"hoist-invariants", hoist_invariants},
     {"interchange-loops", interchange_loops, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"promote-certain-locations", promote_certain_locations, Need::Optional},
+    {"isolate-products", isolate_products, Need::Optional},
     {"unroll", unroll, Need::Optional},
     {"forward-memory", forward_memory},
     {"hoist-invariants", hoist_invariants},

@@ -33,7 +33,7 @@ Value* decide_comparison(Node* node, Speculation& speculation) {
 Value* decide_extreme(Node* node, Speculation& speculation) {
   Value* a = node->operand(0);
   Value* b = node->operand(1);
-  if (!varies(node->result(), node, speculation)) return nullptr;
+  if (!varies(a, node, speculation) && !varies(b, node, speculation)) return nullptr;
   if (speculation.compares(Op::Le, a, b, node)) return node->op == Op::Min ? a : b;
   if (speculation.compares(Op::Le, b, a, node)) return node->op == Op::Min ? b : a;
   return nullptr;

@@ -5,6 +5,7 @@
 #include "ir/analysis/affine.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
+#include "ir/passes/mapping/product.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
@@ -27,6 +28,16 @@ bool walks_private_array(ForLoop loop, const DeviceTraits& device) {
   };
   return device.has_work_groups && loop.low()->is_constant(0) && enclosing(loop.node, Op::Grid) != nullptr &&
          !collect_if(*loop.node, walks).empty();
+}
+
+/// Whether the loop reads the same row again in each round of the loop around it, as a search for the nearest point
+/// does. Unrolled, it reads that row once.
+bool rereads_row(ForLoop loop) {
+  const ForLoop around{loop.node->owner()};
+  if (around.node->op != Op::For || around.kind() != LoopKind::Sequential || around.carried_count() == 0)
+    return false;
+  Node* rows = around.node->owner();
+  return rows != nullptr && is_parallel_for(rows) && is_product({rows}, around, loop);
 }
 
 /// The trip count of `for (i = item; i < length; i += size)`, if that is the same for every item below the size.
@@ -80,7 +91,7 @@ bool unroll(Function& function, PassContext& context) {
     if (loop.kind() != LoopKind::Sequential || !runs_on_device(node) || !is_leaf(*node) ||
         loop.body().last()->op != Op::Yield)
       continue;
-    const int64_t most = walks_private_array(loop, context.device) ? kMaxRegisters : kMaxTrips;
+    const int64_t most = walks_private_array(loop, context.device) || rereads_row(loop) ? kMaxRegisters : kMaxTrips;
     const std::optional<int64_t> trips = short_trip_count(loop, std::min(most, kMaxNodes / size_of(*node)), context);
     if (!trips) continue;
     context.applied(node, "the loop is unrolled " + std::to_string(*trips) + " times");

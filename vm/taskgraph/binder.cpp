@@ -22,6 +22,10 @@ bool is_primitive(const Path& path) {
   return (path.step == Path::Step::Field || path.step == Path::Step::Static) && taskgraph::is_primitive(path.field);
 }
 
+std::ranges::minmax_result<int32_t> extremes_of(const std::vector<int32_t>& numbers) {
+  return numbers.empty() ? std::ranges::minmax_result<int32_t>{} : std::ranges::minmax(numbers);
+}
+
 /// Follows one sketch's paths from one task's arguments.
 class Resolver {
  public:
@@ -123,6 +127,13 @@ class Resolver {
     return sketch_.paths[binding.path].has_rows ? operand : Operand{.value = operand.table.at(0)};
   }
 
+  /// Several bindings ask for them, and each row takes calls into the JVM.
+  const Operand& lengths(const Binding& binding) {
+    const auto [known, is_new] = lengths_.try_emplace(binding.path);
+    if (is_new) known->second = table_of(binding, [&](const ObjectRef& row) { return length_of(row); });
+    return known->second;
+  }
+
   Operand scalar(const Binding& binding) {
     const Path& path = sketch_.paths[binding.path];
     const ObjectRef& holder = objects_[binding.path].at(0);
@@ -149,7 +160,9 @@ class Resolver {
       case Binding::Kind::RowStorage: return leaves_of(Operand::Kind::Rows, binding);
       case Binding::Kind::RowStarts: return starts(binding);
       case Binding::Kind::Length:
-      case Binding::Kind::RowLengths: return table_of(binding, [&](const ObjectRef& row) { return length_of(row); });
+      case Binding::Kind::RowLengths: return lengths(binding);
+      case Binding::Kind::ShortestRow: return {.value = extremes_of(lengths(binding).table).min};
+      case Binding::Kind::LongestRow: return {.value = extremes_of(lengths(binding).table).max};
       case Binding::Kind::RowClasses:
         return table_of(binding, [&](const ObjectRef& row) { return class_index(sketch_.paths[binding.path], row); });
       case Binding::Kind::Identity:
@@ -165,6 +178,7 @@ class Resolver {
   const Task& task_;
   const frontend::Sketch& sketch_;
   std::vector<std::vector<ObjectRef>> objects_;  // For each path.
+  std::unordered_map<int, Operand> lengths_;  // By path.
   std::vector<Watch> watches_;
   ObjectNumbers identities_;
 };

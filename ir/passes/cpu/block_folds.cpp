@@ -8,6 +8,7 @@
 #include "ir/edit.h"
 #include "ir/passes/cpu/blocks.h"
 #include "ir/passes/cpu/lanes.h"
+#include "ir/passes/mapping/distribute.h"
 #include "ir/passes/mapping/jam.h"
 #include "ir/walk.h"
 
@@ -60,6 +61,7 @@ class FoldBlocking {
       : nest_(nest),
         fold_(std::move(fold)),
         context_(context),
+        effects_(effects_of(*nest.root())),
         vectors_(vectors_that_fit()),
         width_(vectors_ * lane_count(context.device)) {}
 
@@ -100,11 +102,13 @@ class FoldBlocking {
     return builder.min(builder.max(height, builder.i32(kLeastBlockRows)), builder.i32(kMostBlockRows));
   }
 
-  /// Whether a value follows from the indices by arithmetic alone.
+  /// Whether a value follows from the indices by arithmetic, and by loads that every step makes from fixed tables.
   bool is_computable(const Value* value, int depth = 0) const {
     if (!nest_.root()->defines_inside(value)) return true;
     if (value->node == nullptr) return value == fold_.loop.index() || std::ranges::count(nest_.indices(), value) != 0;
-    return depth < kShortestSide && is_pure(value->node->op) &&
+    const Node& node = *value->node;
+    const bool always_runs = node.owner() == fold_.loop.node || node.parent() == &nest_.body();
+    return depth < kShortestSide && (is_pure(node.op) || (always_runs && is_repeatable(node, effects_))) &&
            std::ranges::all_of(
                value->node->operands(), [&](const Value* operand) { return is_computable(operand, depth + 1); });
   }
@@ -113,7 +117,7 @@ class FoldBlocking {
     const ForLoop loop = fold_.loop;
     return load.owner() == loop.node && load.results().size() == 1 && !load.attributes.ordered &&
            !nest_.root()->defines_inside(load.operand(0)) && is_computable(load.operand(1)) &&
-           !effects_of(*nest_.root()).may_write(load.operand(0)) && loop.index()->type == Type::I32 &&
+           !effects_.may_write(load.operand(0)) && loop.index()->type == Type::I32 &&
            context_.speculation.is_at_least(loop.low(), 0, nest_.root()) &&
            context_.speculation.is_at_most(loop.high(), kLongestPanel, nest_.root());
   }
@@ -174,6 +178,7 @@ class FoldBlocking {
   const Nest& nest_;
   Fold fold_;
   PassContext& context_;
+  Effects effects_;
   int vectors_;
   int width_;
   bool has_odd_rows_ = true;

@@ -123,7 +123,11 @@ class Table {
     if (nest_.depth() == 1) return true;
     if (is_vectorized_ || !nest_.is_narrow() || total_count(nest_, context_.speculation)->type != Type::I32)
       return false;
-    const auto is_long = [&](size_t dimension) { return is_at_least(nest_.count(dimension), kLeastColumns); };
+    // A count that changes between launches, as in an elimination, is judged by its largest.
+    const auto is_long = [&](size_t dimension) {
+      Value* count = nest_.count(dimension);
+      return is_at_least(count, kLeastColumns) || !context_.speculation.is_at_most(count, kLeastStream, nest_.root());
+    };
     const auto first_long = std::ranges::find_if(order_, is_long);
     if (first_long == order_.end() || (keeps_order && first_long != order_.begin())) return false;
     std::rotate(order_.begin(), first_long, first_long + 1);

@@ -12,9 +12,10 @@ import uk.ac.manchester.tornado.api.annotations.Parallel;
 
 public class ScatteredFloatUpdates {
     private static final int SIZE = 5000;
-    private static final float[] EDGES = {0f, -0f, Float.NaN, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY, 3e38f, -3e38f, 1e-44f, 1f, -1f};
+    private static final float[] EDGES = {0f, -0f, Float.NaN, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY, 3e38f, -3e38f, 1e-44f, 1f, -1f, -1e-45f};
 
-    static void update(int[] places, float[] terms, float[] twice, float[] widened, float[] fused, float[] looped, float[] shared) {
+    static void update(int[] places, float[] terms, float[] twice, float[] widened, float[] fused, float[] looped, float[] shared,
+            float[] sometimes) {
         for (@Parallel int i = 0; i < places.length; i++) {
             int at = places[i];
             twice[at] = twice[at] + terms[i] + terms[i];
@@ -24,6 +25,9 @@ public class ScatteredFloatUpdates {
                 looped[at] -= terms[i];
             }
             shared[at % 7] = shared[at % 7] + (i & 3) + 1;
+            if (i % 3 != 0) {
+                sometimes[at % 5] = (float) (sometimes[at % 5] + (i & 3) * 0.5);
+            }
         }
     }
 
@@ -36,12 +40,12 @@ public class ScatteredFloatUpdates {
             terms[i] = isEdge ? EDGES[i % EDGES.length] : (float) Math.scalb(random.nextGaussian(), random.nextInt(-30, 30));
             start[places[i]] = isEdge ? EDGES[i / EDGES.length] : random.nextFloat();
         }
-        float[][] actual = {start.clone(), start.clone(), start.clone(), start.clone(), new float[7]};
+        float[][] actual = {start.clone(), start.clone(), start.clone(), start.clone(), new float[7], new float[5]};
         float[][] expected = Arrays.stream(actual).map(float[]::clone).toArray(float[][]::new);
-        update(places, terms, expected[0], expected[1], expected[2], expected[3], expected[4]);
+        update(places, terms, expected[0], expected[1], expected[2], expected[3], expected[4], expected[5]);
 
         TaskGraph graph = new TaskGraph("scatter")
-                .task("update", ScatteredFloatUpdates::update, places, terms, actual[0], actual[1], actual[2], actual[3], actual[4])
+                .task("update", ScatteredFloatUpdates::update, places, terms, actual[0], actual[1], actual[2], actual[3], actual[4], actual[5])
                 .transferToHost(EVERY_EXECUTION, (Object[]) actual);
         try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot())) {
             plan.execute();

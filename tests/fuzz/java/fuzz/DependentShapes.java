@@ -67,6 +67,7 @@ final class DependentShapes extends Shapes {
                 parallel("i", "2", "n", type.store("i", type.output(choose.oneOf("i - 1", "i - 2")) + " + " + term(row))),
                 parallel("i", "0", "n - k", type.store("i", type.output("i + k") + " - " + term(row))),
                 parallel("i", "1", "n", parallel("j", "0", "m", type.store("i * m + j", type.output("(i - 1) * m + j") + " + " + term(cell)))),
+                parallel("p", "m", "n * m", "int i = p / m, j = p % m;\n" + type.store("i * m + j", type.output("(i - 1) * m + j") + " + " + term(cell))),
                 parallel("i", "0", "n", parallel("j", "0", "m", type.store("j", type.output("j") + " + " + term(cell.at("i * m + j"))))),
                 "int count = 0;\n" + parallel("i", "0", "n", "if " + expressions.condition(row, 0) + " " + type.store("count++", term(row))),
                 parallel("i", "0", "n", "if " + expressions.condition(row, 0) + " break;\n" + type.store("i", term(row)))));

@@ -23,7 +23,8 @@ final class Generator {
 
     private static SortedMap<String, Supplier<Body>> loopShapes(Statements statements) {
         SortedMap<String, Supplier<Body>> shapes = new TreeMap<>();
-        for (Shapes family : List.of(new MapShapes(statements), new FoldShapes(statements), new DependentShapes(statements), new ObjectShapes(statements))) {
+        for (Shapes family : List.of(new MapShapes(statements), new FoldShapes(statements), new ProductShapes(statements),
+                new DependentShapes(statements), new ObjectShapes(statements))) {
             shapes.putAll(family.byName());
         }
         return shapes;

@@ -16,6 +16,12 @@ final class ObjectShapes extends Shapes {
     }
 
     private String jagged() {
+        if (choose.oneIn(3)) {
+            String rows = choose.oneOf("x.table", "x.table", "x.jagged");
+            String term = "(%s) (x.table[i][l] * %s[l][j])".formatted(type.keyword, rows);
+            return parallel("i", "0", "x.table.length", parallel("j", "0", choose.oneOf("m", "x.table[i].length"),
+                    fold("l", "0", "Math.min(m, x.table.length)", cell, term) + type.store("i * m + j", "acc")));
+        }
         Scope scope = cell.with("x.jagged[i][j]", Type.FLOAT).with("x.table[i][j]", Type.FLOAT).with("x.table[0][j]", Type.FLOAT).at("j", "i");
         String length = expressions.risk == Expressions.Risk.BOUNDS ? "x.jagged[0].length" : "x.jagged[i].length";
         String store = statements.compute(scope, inner -> "x.jagged[i][j] = " + statements.result(Type.FLOAT, inner) + ";\n");

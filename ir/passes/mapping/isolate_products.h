@@ -1,0 +1,12 @@
+#pragma once
+#include "ir/passes/pass.h"
+
+namespace landspout::ir {
+
+/// Gives a product that stands among other code a nest of its own, which can then be tiled.
+///
+/// If the loop over its columns is independent, the code before and after that loop moves into nests of its own.
+/// Otherwise, as in a search for the nearest point or over a triangle, all totals are computed into scratch first.
+bool isolate_products(Function& function, PassContext& context);
+
+}  // namespace landspout::ir
