@@ -10,6 +10,10 @@ namespace landspout::backends {
 /// memory is lost in the rounding anyway, and the sum cannot be one.
 constexpr float kSmallestAddendImmuneToFlushing = 0x1p-100F;
 
+/// From this architecture on, the assembler merges `max(max(a, -b), c)` of ints into one instruction, and loses the
+/// sign. A `prmt` that changes nothing keeps the two apart.
+constexpr int kFirstWithTripleExtremes = 90;
+
 /// DeviceTraits::matrix_formats, for an architecture such as 90 and a version of PTX such as 78.
 int matrix_formats(int architecture, int ptx_version);
 

@@ -8,10 +8,14 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include "backends/nvidia.h"
+
 namespace landspout::backends::cuda {
 namespace {
 
 using llvm::Value;
+
+constexpr unsigned kMostValuesSearched = 32;
 
 /// LLVM takes `x < y ? x : y` for a minimum, though that prefers -0 to +0 and the choice does not.
 Value* choose_between_bits(llvm::Instruction& choice) {
@@ -53,6 +57,45 @@ Value* compare_words(llvm::MinMaxIntrinsic& extreme) {
       type);
 }
 
+/// Whether the assembler cannot find the value to be a negation, even after it has unrolled loops.
+bool is_plain(const Value* value, llvm::SmallPtrSetImpl<const Value*>& seen) {
+  const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
+  if (instruction == nullptr || !seen.insert(value).second) return true;
+  if (seen.size() > kMostValuesSearched) return false;
+  switch (instruction->getOpcode()) {
+    case llvm::Instruction::Load:
+      return !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(instruction->getOperand(0)));
+    case llvm::Instruction::Add:
+    case llvm::Instruction::PHI:
+    case llvm::Instruction::ExtractElement:
+      return llvm::all_of(instruction->operands(), [&](const Value* operand) { return is_plain(operand, seen); });
+    case llvm::Instruction::Call:
+    case llvm::Instruction::ZExt:
+    case llvm::Instruction::And:
+    case llvm::Instruction::LShr: return true;
+    default: return false;
+  }
+}
+
+/// See kFirstWithTripleExtremes.
+void keep_apart(llvm::MinMaxIntrinsic& extreme) {
+  const auto may_merge = [&](const llvm::User* user) {
+    const auto* other = llvm::dyn_cast<llvm::MinMaxIntrinsic>(user);
+    return other != nullptr ? other->getIntrinsicID() == extreme.getIntrinsicID()
+                            : llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::FreezeInst, llvm::TruncInst>(user);
+  };
+  llvm::SmallPtrSet<const Value*, kMostValuesSearched> seen;
+  llvm::Type* word = extreme.getType();
+  if (!word->isIntegerTy(32) || !extreme.isSigned() || llvm::none_of(extreme.users(), may_merge) ||
+      (is_plain(extreme.getLHS(), seen) && is_plain(extreme.getRHS(), seen)))
+    return;
+  llvm::IRBuilder<> builder(extreme.getNextNode());
+  auto* permute =
+      llvm::InlineAsm::get(llvm::FunctionType::get(word, {word}, false), "prmt.b32 $0, $1, 0, 0x3210;", "=r,r", false);
+  Value* kept = builder.CreateCall(permute, {&extreme});
+  extreme.replaceUsesWithIf(kept, [&](const llvm::Use& use) { return use.getUser() != kept; });
+}
+
 Value* safe_form_of(llvm::Instruction& instruction) {
   if (auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction)) return compare_words(*extreme);
   return llvm::isa<llvm::SelectInst>(instruction) ? choose_between_bits(instruction) : multiply_by_sign(instruction);
@@ -60,13 +103,17 @@ Value* safe_form_of(llvm::Instruction& instruction) {
 
 }  // namespace
 
-void avoid_miscompiles(llvm::Module& module) {
+void avoid_miscompiles(llvm::Module& module, int architecture) {
   for (llvm::Function& function : module) {
     for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
       if (Value* safe = safe_form_of(instruction)) {
         instruction.replaceAllUsesWith(safe);
         instruction.eraseFromParent();
       }
+    }
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction);
+      if (extreme != nullptr && architecture >= kFirstWithTripleExtremes) keep_apart(*extreme);
     }
   }
 }

@@ -210,7 +210,7 @@ std::string emit_ptx(const ir::Function& kernel, const PtxTarget& target) {
   Lowering(kernel, compilation.module(), nvptx).run();
   link_math(compilation);
   compilation.optimize("default<O3>");
-  avoid_miscompiles(compilation.module());
+  avoid_miscompiles(compilation.module(), target.architecture);
   std::string ptx = compilation.emit(Compilation::Output::Assembly);
   if (target.starts_early()) wait_for_previous_kernel(ptx);
   return ptx;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/nvidia.h"
 #include "ir/error.h"
 
 namespace landspout::backends::opencl {
@@ -61,6 +62,28 @@ std::string float_extremum(Writer& writer, Op op, Type type) {
                                      : R"({T} {name}({T} a, {T} b) {{
   return a == b ? as_{T}(as_{U}(a) & as_{U}(b)) : a > b || a != a ? a : b;
 }})");
+}
+
+/// Whether a compiler cannot find the integer to be a negation, even after it has unrolled loops.
+bool is_never_negation(const ir::Value* value, int depth = 4) {
+  const auto holds_for = [&](const ir::Value* input) { return depth > 0 && is_never_negation(input, depth - 1); };
+  const ir::Node* owner = value->region != nullptr ? value->region->owner() : nullptr;
+  if (owner != nullptr) {
+    if (owner->op != Op::For || value->index == 0) return owner->op == Op::For && holds_for(owner->operand(0));
+    const ir::Node* end = value->region->last();
+    return end->op == Op::Yield && holds_for(owner->operand(ir::ForLoop::kFirstInitial + value->index - 1)) &&
+           holds_for(end->operand(value->index - 1));
+  }
+  if (value->node == nullptr) return true;
+  switch (value->node->op) {
+    case Op::Load: return value->node->operand(0)->buffer.space != ir::Space::Private;
+    case Op::Add: return std::ranges::all_of(value->node->operands(), holds_for);
+    case Op::Min:
+    case Op::Max:
+    case Op::GroupId:
+    case Op::LocalId: return true;
+    default: return false;
+  }
 }
 
 /// One node's operands and the ways to spell it.
@@ -134,21 +157,35 @@ class Expression {
       case Op::TrailingZeros: return fmt::format("({0})popcount(~({1}){2} & (({1}){2} - 1))", name, as_unsigned, a());
       default:
         ir::require(ir::is_combiner(op), "an operation has no OpenCL form");
-        return combination(writer_, op, type_, a(), b());
+        const std::string text = combination(writer_, op, type_, a(), b());
+        return op == Op::Min || op == Op::Max ? kept_apart(text, node_.operand(0), node_.operand(1)) : text;
     }
+  }
+
+  /// For an integer minimum or maximum; see kFirstWithTripleExtremes.
+  std::string kept_apart(const std::string& extreme, const ir::Value* left, const ir::Value* right) {
+    if (type_ != Type::I32 || writer_.dialect.nvidia_architecture < kFirstWithTripleExtremes ||
+        (is_never_negation(left) && is_never_negation(right)))
+      return extreme;
+    return fmt::format("{}({})", writer_.helper("apart", Type::I32, R"(int {name}(int x) {{
+  int r;
+  __asm__("prmt.b32 %0, %1, 0, 0x3210;" : "=r"(r) : "r"(x));
+  return r;
+}})"), extreme);
   }
 
   /// NVIDIA's compiler takes `x < y ? x : y` for a minimum, though that prefers -0 to +0 and the choice does not.
   std::string choice() {
     const ir::Node* test = node_.operand(0)->node;
     const auto is_compared = [&](const ir::Value* arm) {
-      return arm->is_constant() ? (type_ == Type::F32 ? ir::as_f32(arm->bits) : ir::as_f64(arm->bits)) == 0
-                                : std::ranges::count(test->operands(), arm) > 0;
+      if (!arm->is_constant()) return std::ranges::count(test->operands(), arm) > 0;
+      return !ir::is_float(type_) || (type_ == Type::F32 ? ir::as_f32(arm->bits) : ir::as_f64(arm->bits)) == 0;
     };
-    const bool looks_extreme = ir::is_float(type_) && test != nullptr && (test->op == Op::Lt || test->op == Op::Le) &&
+    const bool looks_extreme = test != nullptr && (test->op == Op::Lt || test->op == Op::Le) &&
                                is_compared(node_.operand(1)) && is_compared(node_.operand(2));
-    if (!looks_extreme || writer_.dialect.nvidia_architecture == 0)
-      return fmt::format("{} ? {} : {}", a(), b(), operands_[2]);
+    const std::string plain = fmt::format("{} ? {} : {}", a(), b(), operands_[2]);
+    if (!looks_extreme || writer_.dialect.nvidia_architecture == 0) return plain;
+    if (!ir::is_float(type_)) return kept_apart(plain, node_.operand(1), node_.operand(2));
     const bool is_wide = type_ == Type::F64;
     return call(writer_.helper("choose", type_,
                                fmt::format(R"({{T}} {{name}}(int c, {{T}} a, {{T}} b) {{{{
