@@ -17,6 +17,7 @@ import java.util.spi.ToolProvider;
 
 /** Writes the task of a seed as a Java class, compiles such classes and loads them. */
 final class Generator {
+    private static final String SHAPES = System.getProperty("fuzz.shapes", ".*");
     private static final Pattern USE_OF_HOLDER = Pattern.compile("\\bx\\.");
 
     private Generator() {}
@@ -48,7 +49,10 @@ final class Generator {
         Statements statements = new Statements(choices);
         SortedMap<String, Supplier<Body>> shapes = loopShapes(statements);
         shapes.putAll(new GridShapes(statements).byName());
-        String shape = choices.oneIn(6) ? "several" : choices.oneOf(List.copyOf(shapes.keySet()));
+        shapes.putAll(new CombinationShapes(statements).byName());
+        shapes.keySet().removeIf(name -> !name.matches(SHAPES));
+        boolean isSeveral = "several".matches(SHAPES) && (shapes.isEmpty() || choices.oneIn(6));
+        String shape = isSeveral ? "several" : choices.oneOf(List.copyOf(shapes.keySet()));
         Body body = shapes.getOrDefault(shape, () -> several(statements)).get();
         String methods = "", calls = "", additions = "";
         for (int task = 0; task < body.tasks().size(); task++) {

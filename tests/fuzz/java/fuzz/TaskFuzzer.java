@@ -13,7 +13,6 @@ import java.util.TreeMap;
 public final class TaskFuzzer {
     private static final int CELLS = Integer.getInteger("fuzz.cells", 20_000);
     private static final int INPUTS_PER_TASK = Integer.getInteger("fuzz.inputs", 2);
-    private static final String SHAPES = System.getProperty("fuzz.shapes", ".*");
     /** javac's memory grows with the classes of one call. */
     private static final int TASKS_PER_COMPILATION = 500;
 
@@ -43,13 +42,9 @@ public final class TaskFuzzer {
 
     private boolean run(long first, long end) throws Exception {
         Map<String, Integer> shapes = new TreeMap<>();
-        int tried = 0, failed = 0;
+        int failed = 0;
         for (long seed = first; seed < end; seed++) {
             Generated task = Generator.load(folder, seed);
-            if (!task.shape().matches(SHAPES)) {
-                continue;
-            }
-            tried++;
             shapes.merge(task.shape(), 1, Integer::sum);
             String fault = fault(task, seed);
             if (fault != null) {
@@ -59,8 +54,8 @@ public final class TaskFuzzer {
         }
         System.out.println("shapes: " + shapes);
         targets.forEach(target -> System.out.println("passes on " + target.name + ": " + target.passCounts));
-        System.out.println((tried - failed) + " passed, " + failed + " failed");
-        return failed == 0 && tried > 0;
+        System.out.println((end - first - failed) + " passed, " + failed + " failed");
+        return failed == 0;
     }
 
     /** Prints what plain Java computes, to compare one JVM with another. */
