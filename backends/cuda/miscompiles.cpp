@@ -16,6 +16,7 @@ namespace {
 using llvm::Value;
 
 constexpr unsigned kMostValuesSearched = 32;
+using Seen = llvm::SmallPtrSet<const Value*, kMostValuesSearched>;
 
 /// LLVM takes `x < y ? x : y` for a minimum, though that prefers -0 to +0 and the choice does not.
 Value* choose_between_bits(llvm::Instruction& choice) {
@@ -58,7 +59,7 @@ Value* compare_words(llvm::MinMaxIntrinsic& extreme) {
 }
 
 /// Whether the assembler cannot find the value to be a negation, even after it has unrolled loops.
-bool is_plain(const Value* value, llvm::SmallPtrSetImpl<const Value*>& seen) {
+bool is_plain(const Value* value, Seen& seen) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
   if (instruction == nullptr || !seen.insert(value).second) return true;
   if (seen.size() > kMostValuesSearched) return false;
@@ -77,23 +78,71 @@ bool is_plain(const Value* value, llvm::SmallPtrSetImpl<const Value*>& seen) {
   }
 }
 
-/// See kFirstWithTripleExtremes.
-void keep_apart(llvm::MinMaxIntrinsic& extreme) {
+/// The same 32 bits, of which the assembler then knows nothing.
+Value* hidden(llvm::IRBuilder<>& builder, Value* word) {
+  llvm::Type* type = word->getType();
+  auto* permute =
+      llvm::InlineAsm::get(llvm::FunctionType::get(type, {type}, false), "prmt.b32 $0, $1, 0, 0x3210;", "=r,r", false);
+  return builder.CreateCall(permute, {word});
+}
+
+void hide_result(llvm::Instruction& instruction) {
+  llvm::IRBuilder<> builder(instruction.getNextNode());
+  Value* result = hidden(builder, &instruction);
+  instruction.replaceUsesWithIf(result, [&](const llvm::Use& use) { return use.getUser() != result; });
+}
+
+bool may_lose_sign(const llvm::MinMaxIntrinsic& extreme) {
   const auto may_merge = [&](const llvm::User* user) {
     const auto* other = llvm::dyn_cast<llvm::MinMaxIntrinsic>(user);
     return other != nullptr ? other->getIntrinsicID() == extreme.getIntrinsicID()
                             : llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::FreezeInst, llvm::TruncInst>(user);
   };
-  llvm::SmallPtrSet<const Value*, kMostValuesSearched> seen;
-  llvm::Type* word = extreme.getType();
-  if (!word->isIntegerTy(32) || !extreme.isSigned() || llvm::none_of(extreme.users(), may_merge) ||
-      (is_plain(extreme.getLHS(), seen) && is_plain(extreme.getRHS(), seen)))
+  Seen seen;
+  return extreme.getType()->isIntegerTy(32) && extreme.isSigned() && llvm::any_of(extreme.users(), may_merge) &&
+         !(is_plain(extreme.getLHS(), seen) && is_plain(extreme.getRHS(), seen));
+}
+
+/// Whether the float, or a choice that it takes part in, may be compared with a constant that is not positive.
+bool may_have_sign_tested(const Value* value, Seen& seen) {
+  if (!seen.insert(value).second) return false;
+  return seen.size() > kMostValuesSearched || llvm::any_of(value->users(), [&](const llvm::User* user) {
+           if (llvm::isa<llvm::FCmpInst>(user)) {
+             const auto* limit = llvm::dyn_cast<llvm::ConstantFP>(user->getOperand(1));
+             return limit != nullptr && (limit->isNegative() || limit->isZero());
+           }
+           return user->getType() == value->getType() &&
+                  llvm::isa<llvm::PHINode, llvm::SelectInst, llvm::FreezeInst, llvm::BitCastInst>(user) &&
+                  may_have_sign_tested(user, seen);
+         });
+}
+
+bool may_lose_nan(const llvm::IntrinsicInst& call) {
+  Seen seen;
+  return call.getIntrinsicID() == llvm::Intrinsic::fabs && call.getType()->isFloatTy() &&
+         may_have_sign_tested(&call, seen);
+}
+
+/// Code generation makes high products of shifts and of divisions by constants, so any of these may be one.
+void hide_low_word_of_minuend(llvm::Instruction& difference) {
+  const auto* left = llvm::dyn_cast<llvm::Instruction>(difference.getOperand(0));
+  if (left == nullptr || !difference.getType()->isIntegerTy(64) ||
+      !(left->isCast() || left->isShift() || left->isIntDivRem() || left->isBitwiseLogicOp()))
     return;
-  llvm::IRBuilder<> builder(extreme.getNextNode());
-  auto* permute =
-      llvm::InlineAsm::get(llvm::FunctionType::get(word, {word}, false), "prmt.b32 $0, $1, 0, 0x3210;", "=r,r", false);
-  Value* kept = builder.CreateCall(permute, {&extreme});
-  extreme.replaceUsesWithIf(kept, [&](const llvm::Use& use) { return use.getUser() != kept; });
+  llvm::IRBuilder<> builder(&difference);
+  Value* low = hidden(builder, builder.CreateTrunc(difference.getOperand(0), builder.getInt32Ty()));
+  Value* high = builder.CreateAnd(difference.getOperand(0), ~uint64_t{UINT32_MAX});
+  difference.setOperand(0, builder.CreateOr(high, builder.CreateZExt(low, difference.getType())));
+}
+
+void hide_from_assembler(llvm::Instruction& instruction, int architecture) {
+  if (const auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction)) {
+    if (architecture >= kFirstWithTripleExtremes && may_lose_sign(*extreme)) hide_result(instruction);
+  } else if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
+    if (may_lose_nan(*call)) hide_result(instruction);
+  } else if (instruction.getOpcode() == llvm::Instruction::Sub) {
+    hide_low_word_of_minuend(instruction);
+  }
 }
 
 Value* safe_form_of(llvm::Instruction& instruction) {
@@ -111,10 +160,15 @@ void avoid_miscompiles(llvm::Module& module, int architecture) {
         instruction.eraseFromParent();
       }
     }
-    for (llvm::Instruction& instruction : llvm::instructions(function)) {
-      auto* extreme = llvm::dyn_cast<llvm::MinMaxIntrinsic>(&instruction);
-      if (extreme != nullptr && architecture >= kFirstWithTripleExtremes) keep_apart(*extreme);
-    }
+    for (llvm::Instruction& instruction : llvm::instructions(function)) hide_from_assembler(instruction, architecture);
+  }
+}
+
+void keep_negative_zeros(std::string& ptx) {
+  constexpr std::string_view kChoice = "selp.f32";
+  for (size_t at = ptx.find(kChoice); at != std::string::npos; at = ptx.find(kChoice, at + 1)) {
+    const std::string_view operands = std::string_view(ptx).substr(at, ptx.find(';', at) - at);
+    if (operands.find("0f80000000") != std::string::npos) ptx.replace(at, kChoice.size(), "selp.b32");
   }
 }
 

@@ -212,6 +212,7 @@ std::string emit_ptx(const ir::Function& kernel, const PtxTarget& target) {
   compilation.optimize("default<O3>");
   avoid_miscompiles(compilation.module(), target.architecture);
   std::string ptx = compilation.emit(Compilation::Output::Assembly);
+  keep_negative_zeros(ptx);
   if (target.starts_early()) wait_for_previous_kernel(ptx);
   return ptx;
 }

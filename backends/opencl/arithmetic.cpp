@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/nvidia.h"
+#include "backends/opencl/miscompiles.h"
 #include "ir/error.h"
 
 namespace landspout::backends::opencl {
@@ -64,28 +64,6 @@ std::string float_extremum(Writer& writer, Op op, Type type) {
 }})");
 }
 
-/// Whether a compiler cannot find the integer to be a negation, even after it has unrolled loops.
-bool is_never_negation(const ir::Value* value, int depth = 4) {
-  const auto holds_for = [&](const ir::Value* input) { return depth > 0 && is_never_negation(input, depth - 1); };
-  const ir::Node* owner = value->region != nullptr ? value->region->owner() : nullptr;
-  if (owner != nullptr) {
-    if (owner->op != Op::For || value->index == 0) return owner->op == Op::For && holds_for(owner->operand(0));
-    const ir::Node* end = value->region->last();
-    return end->op == Op::Yield && holds_for(owner->operand(ir::ForLoop::kFirstInitial + value->index - 1)) &&
-           holds_for(end->operand(value->index - 1));
-  }
-  if (value->node == nullptr) return true;
-  switch (value->node->op) {
-    case Op::Load: return value->node->operand(0)->buffer.space != ir::Space::Private;
-    case Op::Add: return std::ranges::all_of(value->node->operands(), holds_for);
-    case Op::Min:
-    case Op::Max:
-    case Op::GroupId:
-    case Op::LocalId: return true;
-    default: return false;
-  }
-}
-
 /// One node's operands and the ways to spell it.
 class Expression {
  public:
@@ -101,7 +79,7 @@ class Expression {
       case Op::Lt:
       case Op::Le: return infix(op, a(), b());
       case Op::ULt: return fmt::format("({0}){1} < ({0}){2}", unsigned_name(node_.operand(0)->type), a(), b());
-      case Op::Select: return choice();
+      case Op::Select: return fmt::format("{} ? {} : {}", a(), b(), operands_[2]);
       case Op::Convert: return conversion();
       case Op::Bitcast: return call(fmt::format("as_{}", type_name(type_)));
       case Op::HalfToFloat:
@@ -151,63 +129,15 @@ class Expression {
       case Op::URem: return unsigned_infix(op, type_, a(), fmt::format("({0} == 0 ? 1 : {0})", b()));
       case Op::UMulHigh: return fmt::format("({0})mul_hi(({1}){2}, ({1}){3})", name, as_unsigned, a(), b());
       case Op::Neg: return unsigned_infix(Op::Sub, type_, "0", a());
-      case Op::Abs: return magnitude();
+      case Op::Abs:  // Compilers take abs(MIN_VALUE) for impossible.
+        return fmt::format("{0} < 0 ? {1} : {0}", a(), unsigned_infix(Op::Sub, type_, "0", a()));
       case Op::PopCount: return call("popcount");
       case Op::LeadingZeros: return call("clz");
       case Op::TrailingZeros: return fmt::format("({0})popcount(~({1}){2} & (({1}){2} - 1))", name, as_unsigned, a());
       default:
         ir::require(ir::is_combiner(op), "an operation has no OpenCL form");
-        const std::string text = combination(writer_, op, type_, a(), b());
-        return op == Op::Min || op == Op::Max ? kept_apart(text, node_.operand(0), node_.operand(1)) : text;
+        return combination(writer_, op, type_, a(), b());
     }
-  }
-
-  /// For an integer minimum or maximum; see kFirstWithTripleExtremes.
-  std::string kept_apart(const std::string& extreme, const ir::Value* left, const ir::Value* right) {
-    if (type_ != Type::I32 || writer_.dialect.nvidia_architecture < kFirstWithTripleExtremes ||
-        (is_never_negation(left) && is_never_negation(right)))
-      return extreme;
-    return fmt::format("{}({})", writer_.helper("apart", Type::I32, R"(int {name}(int x) {{
-  int r;
-  __asm__("prmt.b32 %0, %1, 0, 0x3210;" : "=r"(r) : "r"(x));
-  return r;
-}})"), extreme);
-  }
-
-  /// NVIDIA's compiler takes `x < y ? x : y` for a minimum, though that prefers -0 to +0 and the choice does not.
-  std::string choice() {
-    const ir::Node* test = node_.operand(0)->node;
-    const auto is_compared = [&](const ir::Value* arm) {
-      if (!arm->is_constant()) return std::ranges::count(test->operands(), arm) > 0;
-      return !ir::is_float(type_) || (type_ == Type::F32 ? ir::as_f32(arm->bits) : ir::as_f64(arm->bits)) == 0;
-    };
-    const bool looks_extreme = test != nullptr && (test->op == Op::Lt || test->op == Op::Le) &&
-                               is_compared(node_.operand(1)) && is_compared(node_.operand(2));
-    const std::string plain = fmt::format("{} ? {} : {}", a(), b(), operands_[2]);
-    if (!looks_extreme || writer_.dialect.nvidia_architecture == 0) return plain;
-    if (!ir::is_float(type_)) return kept_apart(plain, node_.operand(1), node_.operand(2));
-    const bool is_wide = type_ == Type::F64;
-    return call(writer_.helper("choose", type_,
-                               fmt::format(R"({{T}} {{name}}(int c, {{T}} a, {{T}} b) {{{{
-  {{T}} r;
-  __asm__("slct.{0}.s32 %0, %1, %2, %3;" : "={1}"(r) : "{1}"(a), "{1}"(b), "r"(c - 1));
-  return r;
-}}}})",
-                                           is_wide ? "f64" : "f32", is_wide ? 'd' : 'f')));
-  }
-
-  /// Compilers take abs(MIN_VALUE) for impossible, and NVIDIA's makes an `abs` of anything that it can see through.
-  std::string magnitude() {
-    if (writer_.dialect.nvidia_architecture == 0)
-      return fmt::format("{0} < 0 ? {1} : {0}", a(), unsigned_infix(Op::Sub, type_, "0", a()));
-    const std::string sign = writer_.helper("sign", Type::I32, R"(int {name}(int x) {{
-  int r;
-  __asm__("or.b32 %0, %1, 1;" : "=r"(r) : "r"(x));
-  return r;
-}})");
-    const std::string factor =
-        fmt::format("({}){}((int)({} >> {}))", type_name(type_), sign, a(), ir::bit_width(type_) - 1);
-    return unsigned_infix(Op::Mul, type_, a(), factor);
   }
 
   std::string signed_division() {
@@ -284,7 +214,10 @@ class Expression {
 
 }  // namespace
 
-std::string expression_for(Writer& writer, const ir::Node& node) { return Expression(writer, node).spell(); }
+std::string expression_for(Writer& writer, const ir::Node& node) {
+  const std::string plain = Expression(writer, node).spell();
+  return writer.dialect.nvidia_architecture != 0 ? safe_on_nvidia(writer, node, plain) : plain;
+}
 
 std::string combination(Writer& writer, Op op, Type type, const std::string& a, const std::string& b) {
   if (op == Op::Min || op == Op::Max) {

@@ -103,6 +103,7 @@ constexpr Step kPipeline[] = {
     {"forward-memory", forward_memory},
     {"hoist-invariants", hoist_invariants},
     {"use-ranges", use_ranges, Need::Optional},
+    {"hoist-invariants", hoist_invariants},
     {"relax-floats", relax_floats},
 
     // From Parallel loops to Grids, shaped for the device.

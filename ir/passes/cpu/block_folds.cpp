@@ -16,7 +16,7 @@ namespace landspout::ir {
 namespace {
 
 constexpr int kRowsAtOnce = 4;
-constexpr int kLargestBody = 120;
+constexpr int kLargestBody = 200;
 constexpr int kShortestSide = 16;
 constexpr int kLongestPanel = 8192;
 /// A block needs this many rows to repay its panel, and gains little from more than the second.

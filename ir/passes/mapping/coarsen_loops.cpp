@@ -17,6 +17,7 @@ constexpr int kStreamCopies = 4;
 constexpr int kWindowRows = 4;
 constexpr int kCostOfALargeWindow = 128;
 constexpr int kLoopCopies = 2;
+constexpr int kChannelCopies = 8;
 constexpr int kGroupWidth = 32;
 constexpr int kGroupItems = 128;
 
@@ -32,6 +33,7 @@ class Planner {
     if (nest_.depth() > 3 || !runs_in_step() ||
         !has_iterations(nest_, 2 * items_to_fill(context_.device), context_.speculation))
       return std::nullopt;
+    if (nest_.depth() == 3 && tests_in_loop(0) && plan_along_channels()) return tiling_;
     Axis& x = tiling_[0];
     const Run run = gathers_in_loop() ? Run{} : aligned_run(nest_.body(), index(0), variance_, context_);
     if (has_inner_loop()) {
@@ -56,6 +58,9 @@ class Planner {
     return choose_group() && fits(nest_, tiling_, context_) ? std::optional(tiling_) : std::nullopt;
   }
 
+  /// Whether the copies of a work-item may differ in their tests for borders.
+  bool meets_borders() const { return meets_borders_; }
+
  private:
   Value* index(size_t axis) const { return nest_.index(tiling_[axis].dimension); }
   int copies() const { return tiling_[0].copies * (nest_.depth() > 1 ? tiling_[1].copies : 1); }
@@ -71,6 +76,28 @@ class Planner {
                         return node->op == Op::Loop || node->op == Op::Alloc || node->op == Op::Print;
                       })
         .empty();
+  }
+
+  bool tests_in_loop(size_t axis) const {
+    return any_within(nest_.body(), [&](const Node* node) {
+      return node->op == Op::If && is_in_inner_loop(node) && variance_.depends_on(node->operand(0), index(axis));
+    });
+  }
+
+  /// The images of a padded convolution are too small to have an interior, but its channels all make the same tests.
+  bool plan_along_channels() {
+    const Tiling untouched = tiling_;
+    for (size_t axis = 1; axis < 3; ++axis) {
+      if (tests_in_loop(axis) || !shares_loads_in_loop(axis)) continue;
+      std::swap(tiling_[1], tiling_[axis]);
+      tiling_[1].copies = kChannelCopies;
+      shrink();
+      tiling_[1].run = tiling_[1].copies;
+      meets_borders_ = copies() == 1 || !choose_group() || !fits(nest_, tiling_, context_);
+      if (!meets_borders_) return true;
+      tiling_ = untouched;
+    }
+    return false;
   }
 
   bool is_stream() const {
@@ -132,7 +159,9 @@ class Planner {
     tiling_[0].items = nest_.depth() > 1 ? std::min(size, kGroupWidth) : size;
     if (nest_.depth() == 1) return true;
     const auto is_long = [&](const Axis& axis) {
-      return context_.speculation.is_at_least(nest_.count(axis.dimension), 4 * axis.extent(), nest_.root());
+      Value* count = nest_.count(axis.dimension);
+      return context_.speculation.is_at_least(count, 4 * axis.extent(), nest_.root()) ||
+             context_.speculation.is_multiple(count, axis.extent());
     };
     while (tiling_[0].items > kWarp / 4 && !is_long(tiling_[0])) tiling_[0].items /= 2;
     tiling_[1].items = size / tiling_[0].items;
@@ -144,6 +173,7 @@ class Planner {
   PassContext& context_;
   Variance variance_;
   Tiling tiling_;
+  bool meets_borders_ = true;
 };
 
 /// A block at the border runs its iterations one by one, which keeps the kernel short.
@@ -167,14 +197,15 @@ void emit_in_turn(Builder& builder, const Nest& nest, const Tiling& tiling, cons
   loop.node->attributes.unroll = 1;
 }
 
-void coarsen(const Nest& nest, const Tiling& tiling, PassContext& context) {
+void coarsen(const Nest& nest, const Tiling& tiling, bool meets_borders, PassContext& context) {
   context.applied(nest.root(), "runs in " + describe(tiling));
   const Borders borders(nest, context.speculation);
   replace_by_grid(nest, tiling, [&](Builder& builder, const Tile& tile) {
     Jam interior(builder, tile.copies());
     tile.bind(interior);
     Jam border = interior;
-    Value* is_interior = builder.both(tile.is_wholly_inside(), borders.assume_interior(builder, interior));
+    Value* is_interior = tile.is_wholly_inside();
+    if (meets_borders) is_interior = builder.both(is_interior, borders.assume_interior(builder, interior));
     const auto emit_border = [&] {
       if (static_cast<int>(tile.copies()) * cost_of(*nest.root()) > kMostMaskedNodes)
         return emit_in_turn(builder, nest, tiling, tile), Values{};
@@ -190,8 +221,9 @@ void coarsen(const Nest& nest, const Tiling& tiling, PassContext& context) {
 bool coarsen_loops(Function& function, PassContext& context) {
   return map_each_nest(function, context, [&](const Nest& nest) {
     if (nest.reduces()) return false;
-    const std::optional<Tiling> tiling = Planner(nest, context).plan();
-    if (tiling) coarsen(nest, *tiling, context);
+    Planner planner(nest, context);
+    const std::optional<Tiling> tiling = planner.plan();
+    if (tiling) coarsen(nest, *tiling, planner.meets_borders(), context);
     return tiling.has_value();
   });
 }

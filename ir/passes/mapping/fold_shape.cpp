@@ -41,7 +41,7 @@ class FoldMatcher {
       shape_.sides[side] = find_side(side);
       if (shape_.sides[side].shared.empty()) return std::nullopt;
     }
-    return shape_;
+    return mostly_shares() ? std::optional(shape_) : std::nullopt;
   }
 
  private:
@@ -53,6 +53,15 @@ class FoldMatcher {
     Mask mask = node.op == Op::Yield ? kBothSides : 0;
     for (const Value* input : inputs) mask |= variance_.of(input);
     return mask & kBothSides;
+  }
+
+  /// A padded convolution keeps most of its loads under tests that involve both sides, and would gain nothing.
+  bool mostly_shares() const {
+    size_t unshared = 0;
+    for (const Node* node : steps_) {
+      if (sides_of(*node) == kBothSides) unshared += collect(*node, Op::Load).size();
+    }
+    return unshared <= shape_.sides[0].shared.size() + shape_.sides[1].shared.size();
   }
 
   bool is_used_by_both(const Value* value) const {

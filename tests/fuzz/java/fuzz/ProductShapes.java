@@ -12,7 +12,7 @@ final class ProductShapes extends Shapes {
     @Override
     Map<String, Supplier<Body>> byName() {
         return Map.of("flat", () -> Body.of(flat()), "updates", () -> Body.of(updates()), "stages", () -> Body.of(stages()),
-                "nearest", () -> Body.of(nearest()), "triangle", () -> Body.of(triangle()));
+                "nearest", () -> Body.of(nearest()), "triangle", () -> Body.of(triangle()), "channels", () -> Body.of(channels()));
     }
 
     private String factors() {
@@ -65,6 +65,16 @@ final class ProductShapes extends Shapes {
         return parallel("i", "0", "n", type.keyword + " best = 9999;\nint at = -1;\n"
                 + serial("j", "0", "m", skip + total() + "if (acc < best) { best = acc; at = j; }\n") + "shorts[i] = (short) at;\n"
                 + choose.part("total.set(0, total.get(0) + at);\n", ""));
+    }
+
+    /** A padded convolution of images that are {@code m} wide and share the {@code n} rows. */
+    private String channels() {
+        String term = expressions.input(type, "(c * height + y + dy) * m + j + dx") + " * " + expressions.input(type, "(i * 3 + c + dx + 1) % ib.length");
+        String tap = "if (y + dy >= 0 && y + dy < height && j + dx >= 0 && j + dx < m) acc += " + term + ";\n";
+        String body = type.keyword + " acc = 0;\n" + serial("c", "0", "channels", serial("dy", "-1", "2", serial("dx", "-1", "2", tap)))
+                + type.store("(i * height + y) * m + j", "acc");
+        return "int channels = " + choose.oneOf("17", "24", "32") + ", height = n / channels;\n"
+                + parallel("i", "0", "channels", parallel("y", "0", "height", parallel("j", "0", "m", body)));
     }
 
     private String triangle() {
