@@ -18,6 +18,7 @@
 #include <mutex>
 
 #include "backends/device.h"
+#include "backends/llvm/x86_miscompiles.h"
 #include "ir/error.h"
 
 namespace landspout::backends {
@@ -133,6 +134,7 @@ std::string Compilation::listing() const {
 }
 
 std::string Compilation::emit(Output output) {
+  if (module_->getTargetTriple().isX86()) avoid_x86_miscompiles(*module_);
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
   llvm::legacy::PassManager passes;

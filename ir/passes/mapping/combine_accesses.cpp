@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <set>
 
 #include "ir/passes/mapping/alignment.h"
 #include "ir/passes/mapping/rewrite.h"
@@ -26,6 +27,7 @@ struct Cluster {
   Value* buffer;
   Polynomial base;
   std::map<int64_t, Member> members;  ///< By the constant.
+  std::set<int64_t> overwritten;  ///< Since the first member, so a load of these cannot join.
 };
 
 class Combiner {
@@ -76,13 +78,18 @@ class Combiner {
     const Polynomial base = index - Polynomial(index.constant_term());
     const auto is_own = [&](const Cluster& c) { return c.op == access->op && c.buffer == buffer && c.base == base; };
     close_if(open, [&](const Cluster& cluster) {
-      if (is_own(cluster)) return access->op == Op::Store && cluster.members.contains(offset);
-      return (access->op == Op::Store || cluster.op == Op::Store) && may_alias(cluster.buffer, buffer);
+      if (cluster.buffer != buffer || cluster.base != base)
+        return (access->op == Op::Store || cluster.op == Op::Store) && may_alias(cluster.buffer, buffer);
+      return cluster.op == Op::Store ? cluster.members.contains(offset)
+                                     : access->op == Op::Load && cluster.overwritten.contains(offset);
     });
+    for (Cluster& cluster : open) {
+      if (access->op == Op::Store && cluster.buffer == buffer) cluster.overwritten.insert(offset);
+    }
     if (open.size() > kMostOpenClusters)
       close_if(open, [&](const Cluster& cluster) { return &cluster == &open.front(); });
     auto cluster = std::ranges::find_if(open, is_own);
-    if (cluster == open.end()) cluster = open.insert(open.end(), {access->op, buffer, base, {}});
+    if (cluster == open.end()) cluster = open.insert(open.end(), {access->op, buffer, base, {}, {}});
     const auto [member, is_new] = cluster->members.try_emplace(offset, Cluster::Member{access, order_++});
     if (is_new) return;
     access->replace_with(member->second.node->results());

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "ir/clone.h"
+#include "ir/passes/forward_memory.h"
 #include "ir/passes/mapping/alignment.h"
 #include "ir/passes/mapping/cost.h"
 #include "ir/passes/mapping/nest.h"
 #include "ir/passes/mapping/rewrite.h"
+#include "ir/passes/simplify.h"
 
 namespace landspout::ir {
 namespace {
@@ -38,9 +40,12 @@ bool reads_aligned_stream(ForLoop loop, PassContext& context) {
 void unroll_by(ForLoop loop, int factor) {
   Builder builder(loop.node);
   Value* length = builder.sub(builder.max(loop.high(), loop.low()), loop.low());
-  Value* end = builder.add(loop.low(), builder.both(length, builder.i32(-factor)));
+  Value* steps = builder.both(length, builder.i32(-factor));
+  Value* end = builder.add(loop.low(), steps);
+  // Counting from zero shows that the rounds are aligned, even if the loop starts at 1.
   const ForLoop whole =
-      builder.for_loop(loop.low(), end, builder.i32(factor), loop.initials(), [&](Value* first, Values carried) {
+      builder.for_loop(builder.i32(0), steps, builder.i32(factor), loop.initials(), [&](Value* done, Values carried) {
+        Value* first = builder.add(done, loop.low());
         for (int step = 0; step < factor; ++step) {
           Cloner cloner;
           cloner.map(loop.index(), builder.add(first, step));
@@ -55,10 +60,10 @@ void unroll_by(ForLoop loop, int factor) {
     loop.node->set_operand(ForLoop::kFirstInitial + i, whole.node->result(i));
 }
 
-/// Not every driver unrolls a long, light loop by itself.
+/// Not every driver unrolls a long, light loop by itself. Where it also stores, CUDA's own choice is better.
 bool ask_to_unroll(ForLoop loop, Speculation& speculation) {
   const int cost = cost_of(*loop.node);
-  if (cost * kMostStreamSteps / 2 > kMostUnrolledNodes) return false;
+  if (cost * kMostStreamSteps / 2 > kMostUnrolledNodes || contains(*loop.node, Op::Store)) return false;
   Builder builder(loop.node);
   if (!speculation.is_at_least(builder.trip_count(loop.low(), loop.high(), loop.step()), 8 * kMostStreamSteps,
                                loop.node))
@@ -90,6 +95,11 @@ bool unroll_streams(Function& function, PassContext& context) {
   for (const Node* grid : collect(function.body(), Op::Grid)) {
     for (Node* loop : collect_if(*grid, is_plain_leaf))
       changed |= unroll_stream({loop}, context) || ask_to_unroll({loop}, context.speculation);
+  }
+  if (changed) {
+    // A step may read what the one before it wrote.
+    simplify(function);
+    forward_memory(function, context);
   }
   return changed;
 }

@@ -21,7 +21,9 @@ final class CombinationShapes extends Shapes {
             "A >> 16", "A >>> 24", "A >> 31", "A & 255", "A & 0xff00", "(T) (short) A", "A / 4", "A % 8", "A / 7", "A % 10", "A / (B | 1)", "B % (A | 1)",
             "(T) Long.bitCount(A)", "(T) Integer.numberOfLeadingZeros((int) A)", "(T) Integer.rotateLeft((int) A, (int) B)",
             "(T) ((long) A * B >> 32)", "Long.compareUnsigned(A, B) < 0 ? A : B", "Math.min(A, 255)", "(T) ((A & 0xffffffffL) * (B & 0xffffffffL) >>> 32)",
-            "(T) Math.multiplyHigh(A, B)", "(T) (A & 0xffffffffL)", "A << 3", "A & 0xffff", "A & 1", "(T) Integer.reverseBytes((int) A)",
+            "(T) Math.multiplyHigh(A, B)", "(T) (A & 0xffffffffL)", "A << 3", "(T) ((long) A * B >> 20)", "(T) ((short) A * (short) B >> 15)",
+            "(T) ((long) (short) A * (short) B >> 20)", "Math.clamp(A, -32768, 32767)", "Math.clamp(A, 0, 255)", "(A + B + 1) >> 1",
+            "A & 0xffff", "A & 1", "(T) Integer.reverseBytes((int) A)",
             "(T) Long.numberOfTrailingZeros(A)", "(T) Integer.divideUnsigned((int) A, 10)", "(A & B) != 0 ? B : C");
     private static final List<String> OF_FLOATS = List.of("A / B", "B / A", "Math.fma(A, B, C)", "Math.fma(B, C, A)", "(T) Math.sqrt(A)", "(T) Math.floor(A)",
             "(T) Math.rint(A)", "(T) Math.round(A)", "Math.min(A, 1)", "!(A < B) ? B : C", "A != A ? B : A", "(T) (A * 0.1)",
@@ -77,6 +79,9 @@ final class CombinationShapes extends Shapes {
     private String input(String index) {
         if (!type.isInteger() || choose.oneIn(2)) {
             return expressions.input(type, index);
+        }
+        if (choose.oneIn(3)) {
+            return choose.oneOf("(short) ", "(char) ", "255 & ") + expressions.input(Type.INT, index) + choose.oneOf("", " * 77");
         }
         return (type == Type.INT ? "Float.floatToRawIntBits(fb[%s])" : "Double.doubleToRawLongBits(da[%s])").formatted(index);
     }
