@@ -10,7 +10,8 @@ namespace landspout::backends {
 /// memory is lost in the rounding anyway, and the sum cannot be one.
 constexpr float kSmallestAddendImmuneToFlushing = 0x1p-100F;
 
-// What NVIDIA's assembler 13.0 gets wrong, and both back ends keep from it. A `prmt` that changes nothing hides a value.
+// What NVIDIA's assembler 13.0 gets wrong, and both back ends keep from it. A `prmt` that changes nothing hides a
+// value.
 // - It takes `abs(x)` of an int for positive, which that of MIN_VALUE is not.
 // - It takes `abs(x) >= 0` of a float for true, and likewise with any smaller constant, though x may be NaN.
 // - In a choice between 1.0 or -1.0 and -0.0, it loses the sign of the zero.

@@ -27,8 +27,8 @@ void hide_distance(llvm::Instruction& shift) {
   const llvm::APInt* distance = nullptr;
   const auto* type = llvm::dyn_cast<llvm::VectorType>(shift.getType());
   if (type == nullptr || type->getScalarSizeInBits() != 64 ||
-      !match(&shift, patterns::m_Shr(patterns::m_Mul(patterns::m_Value(), patterns::m_Value()),
-                                     patterns::m_APInt(distance))) ||
+      !match(&shift,
+             patterns::m_Shr(patterns::m_Mul(patterns::m_Value(), patterns::m_Value()), patterns::m_APInt(distance))) ||
       distance->ule(16) || !may_become_short(&shift, kSearchDepth))
     return;
   llvm::IRBuilder<> builder(&shift);

@@ -49,7 +49,8 @@ bool may_have_sign_tested(const Value* value, int depth = kSearchDepth) {
     }
     if (user->op == Op::Yield && user->owner()->op == Op::If)
       return depth == 0 || may_have_sign_tested(user->owner()->result(use.operand), depth - 1);
-    const bool passes_on = user->op == Op::Select || user->op == Op::Abs || user->op == Op::Neg || user->op == Op::Convert;
+    const bool passes_on =
+        user->op == Op::Select || user->op == Op::Abs || user->op == Op::Neg || user->op == Op::Convert;
     return passes_on && ir::is_float(user->result()->type) &&
            (depth == 0 || may_have_sign_tested(user->result(), depth - 1));
   });

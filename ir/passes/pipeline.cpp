@@ -55,6 +55,7 @@
 #include "ir/passes/share_exits.h"
 #include "ir/passes/simplify.h"
 #include "ir/passes/summarize.h"
+#include "ir/passes/unclamp_windows.h"
 #include "ir/passes/unroll.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
@@ -93,6 +94,7 @@ constexpr Step kPipeline[] = {
     {"parallelize", parallelize},
     {"summarize", summarize},
     {"fuse-loops", fuse_loops, Need::Optional},
+    {"unclamp-windows", unclamp_windows, Need::Optional},
     {"split-indices", split_indices, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"interchange-loops", interchange_loops, Need::Optional},

@@ -34,8 +34,7 @@ bool walks_private_array(ForLoop loop, const DeviceTraits& device) {
 /// does. Unrolled, it reads that row once.
 bool rereads_row(ForLoop loop) {
   const ForLoop around{loop.node->owner()};
-  if (around.node->op != Op::For || around.kind() != LoopKind::Sequential || around.carried_count() == 0)
-    return false;
+  if (around.node->op != Op::For || around.kind() != LoopKind::Sequential || around.carried_count() == 0) return false;
   Node* rows = around.node->owner();
   return rows != nullptr && is_parallel_for(rows) && is_product({rows}, around, loop);
 }

@@ -178,7 +178,7 @@ class Resolver {
   const Task& task_;
   const frontend::Sketch& sketch_;
   std::vector<std::vector<ObjectRef>> objects_;  // For each path.
-  std::unordered_map<int, Operand> lengths_;  // By path.
+  std::unordered_map<int, Operand> lengths_;     // By path.
   std::vector<Watch> watches_;
   ObjectNumbers identities_;
 };

@@ -46,7 +46,7 @@ bool streams(Node* node, Speculation& speculation) {
   const auto jumps = [&](const Node* access) {
     if (!is_access(access->op)) return false;
     const std::optional<Polynomial> stride = variance.stride(access->operand(1), loop.index());
-    return !stride || std::abs(stride->as_constant().value_or(2)) > 1;
+    return !stride || std::abs(stride->as_constant().value_or(INT32_MAX)) > (is_parallel_for(node) ? 2 : 1);
   };
   if (!loop.step()->is_constant(1) || !any_within(*node, [](const Node* inner) { return is_access(inner->op); }) ||
       any_within(*node, jumps))

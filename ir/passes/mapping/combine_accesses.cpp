@@ -27,7 +27,7 @@ struct Cluster {
   Value* buffer;
   Polynomial base;
   std::map<int64_t, Member> members;  ///< By the constant.
-  std::set<int64_t> overwritten;  ///< Since the first member, so a load of these cannot join.
+  std::set<int64_t> overwritten;      ///< Since the first member, so a load of these cannot join.
 };
 
 class Combiner {

@@ -139,6 +139,18 @@ Value* count_of(Builder& builder, ForLoop loop, const Node* at, Speculation& spe
   return narrow_count(builder, trip_count(builder, loop), at, speculation);
 }
 
+/// A Parallel loop that cannot join its nest, as in a red-black sweep, can still be shared out if its step is 1.
+void count_in_ones(ForLoop loop, Speculation& speculation) {
+  if (loop.step()->is_constant(1) || loop.index()->type != Type::I32 || loop.body().last()->op != Op::Yield) return;
+  Builder builder(loop.node);
+  Value* count = narrow_count(builder, trip_count(builder, loop), loop.node, speculation);
+  if (count->type != Type::I32) return;
+  Nest alone{{loop}};
+  renumber(alone, 0, count);
+  alone.root()->attributes.number = 0;
+  speculation.forget();
+}
+
 void form_nest(Node* root, Speculation& speculation) {
   Nest nest = sink_into_innermost(root, speculation);
   speculation.forget();
@@ -151,6 +163,7 @@ void form_nest(Node* root, Speculation& speculation) {
     has_work = builder.both(has_work, builder.lt(builder.constant(counts.back()->type, 0), counts.back()));
   }
   for (size_t d = 0; d < nest.depth(); ++d) renumber(nest, d, counts[d]);
+  for (Node* inner : collect_if(nest.body(), is_parallel_for)) count_in_ones({inner}, speculation);
   rank_guards(nest);
   if (nest.reduces()) {
     detach_initial_values(nest.loops[0]);

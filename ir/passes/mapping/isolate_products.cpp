@@ -234,7 +234,8 @@ class Product {
 bool isolate_in(Node* root, PassContext& context) {
   const Effects effects = effects_of(*root);
   if (effects.may_throw || effects.opaque || effects.synchronizes || size_of(*root) > kLargestProductNest) return false;
-  for (Node* fold : collect_if(*root, [](const Node* node) { return node->op == Op::For && !node->results().empty(); })) {
+  for (Node* fold :
+       collect_if(*root, [](const Node* node) { return node->op == Op::For && !node->results().empty(); })) {
     const std::vector<Node*> nests = Product(root, fold, context).isolate();
     for (Node* nest : nests) isolate_in(nest, context);
     if (!nests.empty()) return true;

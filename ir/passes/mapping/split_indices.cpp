@@ -31,7 +31,8 @@ class Splitter {
   size_t run() {
     fields_.push_back({loop_.index(), before_.i32(1), loop_.high()});
     for (size_t i = 0; i < fields_.size(); ++i) find_parts_of(i);
-    if (fields_.size() == 1 || !pays() || !speculation_.is_at_least(loop_.high(), 1, nullptr) || !choose_weights()) return 1;
+    if (fields_.size() == 1 || !pays() || !speculation_.is_at_least(loop_.high(), 1, nullptr) || !choose_weights())
+      return 1;
     digits_.resize(weights_.size() - 1);
     nest_from(before_, digits_.size());
     loop_.node->erase();

@@ -12,7 +12,8 @@ final class ProductShapes extends Shapes {
     @Override
     Map<String, Supplier<Body>> byName() {
         return Map.of("flat", () -> Body.of(flat()), "updates", () -> Body.of(updates()), "stages", () -> Body.of(stages()),
-                "nearest", () -> Body.of(nearest()), "triangle", () -> Body.of(triangle()), "channels", () -> Body.of(channels()));
+                "nearest", () -> Body.of(nearest()), "triangle", () -> Body.of(triangle()), "channels", () -> Body.of(channels()),
+                "clamped", () -> Body.of(clamped()), "checkered", () -> Body.of(checkered()));
     }
 
     private String factors() {
@@ -75,6 +76,22 @@ final class ProductShapes extends Shapes {
                 + type.store("(i * height + y) * m + j", "acc");
         return "int channels = " + choose.oneOf("17", "24", "32") + ", height = n / channels;\n"
                 + parallel("i", "0", "channels", parallel("y", "0", "height", parallel("j", "0", "m", body)));
+    }
+
+    /** A window that the bounds of its loops cut off at the borders. */
+    private String clamped() {
+        String reach = choose.oneOf("1", "3", "k % 9", "k"), start = choose.oneOf("j", "j", "2 * j");
+        String low = choose.oneOf("Math.max(0, # - @)", "Math.max(# - @, 1)", "#").replace("#", start).replace("@", reach);
+        String high = choose.oneOf("Math.min(m, # + @ + 1)", "Math.min(# + @, m - 1) + 1", "Math.min(m, #)").replace("#", start).replace("@", reach);
+        String columns = serial("l", low, high, guarded(cell.with("l", Type.INT), "acc = acc / 2 + " + term(cell.with("l", Type.INT).at("y * m + l")) + ";\n"));
+        String window = choose.oneIn(2) ? "int y = i;\n" + columns : serial("y", "Math.max(i - 1, 0)", "Math.min(i + 2, n)", columns);
+        return parallel("i", "0", "n", parallel("j", "0", "m", type.keyword + " acc = 0;\n" + window + type.store("i * m + j", "acc")));
+    }
+
+    /** Each row starts at a column of its own. */
+    private String checkered() {
+        String body = computeInto("i * m + j", cell.at("i * m + j", "j"));
+        return parallel("i", "0", "n", parallel("j", choose.oneOf("i % 2", "(i + k) & 3", "i"), "m", body).replaceFirst("j\\+\\+", "j += " + choose.oneOf("2", "2", "3", "k + 1")));
     }
 
     private String triangle() {
