@@ -9,10 +9,16 @@
 
 namespace landspout::ir {
 
+/// In Attributes::number of a Global Alloc that each run writes before it reads, so that programs may share it.
+constexpr int64_t kTable = 1;
+constexpr int64_t kMostTableBytes = int64_t{256} << 20;
+
 struct Options {
   bool fast_math = false;
   bool unchecked = false;
-  bool may_bake = true;               ///< Scalars may become constants where that pays. Off after a few variants.
+  bool may_bake = true;  ///< Scalars may become constants where that pays. Off after a few variants.
+  /// Whether the device has room for kMostTableBytes of scratch that serves speed alone.
+  bool may_tabulate = true;
   std::vector<std::string> disabled;  ///< Names of optional passes to skip.
   bool operator==(const Options&) const = default;
 };

@@ -8,6 +8,12 @@ foreach(device cpu opencl)
 endforeach()
 add_test(NAME runtime_plans_hotspot COMMAND tornado --hotspot --device=cpu -cp ${plan_checks_JAR} plans.Checks)
 
+# The first has no room for the products' tables, and the second only if they share them.
+foreach(cap 8MB 1100MB)
+  add_test(NAME runtime_tables_${cap}
+           COMMAND tornado --device=cpu -Dtornado.device.memory=${cap} -cp ${plan_checks_JAR} plans.SharedTables)
+endforeach()
+
 set(dropped --device=cpu -Xmx64m -Dtornado.device.memory=64MB -cp ${plan_checks_JAR} plans.DroppedPlans)
 add_test(NAME runtime_dropped_plans COMMAND tornado ${dropped})
 add_test(NAME runtime_dropped_plans_hotspot COMMAND tornado --hotspot ${dropped})

@@ -17,6 +17,18 @@ namespace {
 
 using backends::Slice;
 
+Slice grown(GraphState& state, const Step& step, std::unique_ptr<Allocation>& scratch, size_t bytes, Lanes& lanes) {
+  if (scratch && scratch->bytes() >= bytes) return scratch->slice();
+  if (scratch) lanes.flush();
+  auto larger = std::make_unique<Allocation>(state.runtime.memory_of(*step.device), std::max<size_t>(bytes, 1));
+  lanes.on(*step.device).add([to = larger->slice(), size = larger->bytes()](Channel& channel) {
+    channel.queue().zero(to, size);
+  });
+  lanes.forbid_repeating();
+  scratch = std::move(larger);
+  return scratch->slice();
+}
+
 /// Gives a program's host code the device: a buffer's handle is an index into `buffers`.
 class LaunchMachine final : public ir::Machine {
  public:
@@ -25,7 +37,8 @@ class LaunchMachine final : public ir::Machine {
 
   ir::Bits allocate(const ir::Node& alloc, int32_t count) override {
     const size_t bytes = static_cast<size_t>(count) * ir::size_of(alloc.result()->buffer.element);
-    buffers_.push_back(scratch_of(state_, step_, &alloc, bytes, lanes_));
+    buffers_.push_back(alloc.attributes.number == ir::kTable ? grown(state_, step_, table_for(alloc), bytes, lanes_)
+                                                             : scratch_of(state_, step_, &alloc, bytes, lanes_));
     return std::ssize(buffers_) - 1;
   }
 
@@ -78,6 +91,12 @@ class LaunchMachine final : public ir::Machine {
   }
 
  private:
+  std::unique_ptr<Allocation>& table_for(const ir::Node& alloc) {
+    const size_t number = table_numbers_.try_emplace(&alloc, table_numbers_.size()).first->second;
+    if (number == step_.tables->size()) step_.tables->emplace_back();
+    return (*step_.tables)[number];
+  }
+
   using Cell = std::array<std::byte, sizeof(ir::Bits)>;
 
   static ir::Element element_of(const Access& access) { return access.node.operand(0)->buffer.element; }
@@ -102,6 +121,7 @@ class LaunchMachine final : public ir::Machine {
   std::vector<Slice> buffers_;
   Lanes& lanes_;
   size_t queue_;
+  std::map<const ir::Node*, size_t> table_numbers_;
   std::optional<ir::Bits> record_handle_;
   std::optional<uint64_t> record_flushes_;
 };
@@ -137,16 +157,7 @@ std::vector<Slice> bring_data(Step& step, Lanes& lanes) {
 }  // namespace
 
 Slice scratch_of(GraphState& state, Step& step, const void* key, size_t bytes, Lanes& lanes) {
-  std::unique_ptr<Allocation>& scratch = step.scratch[key];
-  if (scratch && scratch->bytes() >= bytes) return scratch->slice();
-  if (scratch) lanes.flush();
-  auto larger = std::make_unique<Allocation>(state.runtime.memory_of(*step.device), std::max<size_t>(bytes, 1));
-  lanes.on(*step.device).add([to = larger->slice(), size = larger->bytes()](Channel& channel) {
-    channel.queue().zero(to, size);
-  });
-  lanes.forbid_repeating();
-  scratch = std::move(larger);
-  return scratch->slice();
+  return grown(state, step, step.scratch[key], bytes, lanes);
 }
 
 void add_kernels(GraphState& state, Step& step, std::span<const ir::Bits> scalars, std::vector<Slice> buffers,

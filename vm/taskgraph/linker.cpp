@@ -140,6 +140,9 @@ class Linker {
   }
 
   void place(Step& step) {
+    auto& tables = tables_[step.device];
+    if (!tables) tables = std::make_shared<decltype(Step::tables)::element_type>();
+    step.tables = tables;
     step.places.resize(step.operands.size());
     for (DataUse& use : step.data) {
       use.copy = copy_of(*use.entry, *step.device);
@@ -198,6 +201,7 @@ class Linker {
   std::unordered_map<Entry*, Life> lives_;
   std::map<Device*, std::unordered_map<Entry*, std::shared_ptr<Copy>>> copies_;
   std::map<std::pair<Device*, size_t>, std::shared_ptr<Allocation>> arenas_;
+  std::map<Device*, decltype(Step::tables)> tables_;
   std::vector<Instruction> allocs_;
 };
 

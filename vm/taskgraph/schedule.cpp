@@ -25,7 +25,7 @@ void set_grid_sizes(GraphState& state, Step& step) {
 }
 
 bool cannot_throw(const GraphState& state, const Step& step, const ir::Arguments& arguments) {
-  ir::Options options = state.settings->options;
+  ir::Options options = options_for(state, *step.device);
   options.unchecked = false;
   std::shared_ptr<Variant> variant = step.code->find(*step.device, options, arguments);
   if (!variant) {
@@ -92,6 +92,12 @@ void set_scalars(GraphState& state, Step& step) {
   } else {
     replace_bounds(state, step);
   }
+}
+
+ir::Options options_for(const GraphState& state, Device& device) {
+  ir::Options options = state.settings->options;
+  options.may_tabulate = state.data.bytes() + 4 * ir::kMostTableBytes <= state.runtime.memory_of(device).capacity();
+  return options;
 }
 
 }  // namespace landspout::taskgraph

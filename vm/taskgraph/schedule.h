@@ -1,5 +1,7 @@
 // A linked graph: its bytecode, and the steps that the bytecode launches.
 #pragma once
+#include <deque>
+
 #include "vm/taskgraph/graph_state.h"
 
 namespace landspout::taskgraph {
@@ -33,6 +35,8 @@ struct Step {
 
   std::vector<DataUse> data;
   std::map<const void*, std::unique_ptr<Allocation>> scratch;
+  /// Shared by the graph's steps on this device, which run one after another.
+  std::shared_ptr<std::deque<std::unique_ptr<Allocation>>> tables;
   /// Of a prebuilt task, with the group size that it was loaded for.
   std::shared_ptr<backends::Kernel> file_kernel;
   std::array<int32_t, 3> file_group_size{};
@@ -68,5 +72,8 @@ bool reads_written_fields(const GraphState& state, const Step& step);
 
 /// The launch of a task that takes a KernelContext. Warns if it cannot keep the grid's local size.
 Shape shape_of(GraphState& state, size_t task, const ir::DeviceTraits& device, bool needs_whole_groups);
+
+/// The settings', less what would need more memory than the graph's data leaves on the device.
+ir::Options options_for(const GraphState& state, Device& device);
 
 }  // namespace landspout::taskgraph

@@ -83,18 +83,20 @@ class Compiler {
 
   /// Both return the obstacles of each step.
   std::vector<Obstacles> specialize(std::span<Step> steps) {
-    const ir::Options& options = state_.settings->options;
+    std::vector<ir::Options> options(steps.size());
     std::vector<size_t> missing;
     for (size_t i = 0; i < steps.size(); ++i) {
-      if (steps[i].code) steps[i].variant = steps[i].code->find(*steps[i].device, options, steps[i].arguments);
-      if (steps[i].code && !steps[i].variant) missing.push_back(i);
+      if (!steps[i].code) continue;
+      options[i] = options_for(state_, *steps[i].device);
+      steps[i].variant = steps[i].code->find(*steps[i].device, options[i], steps[i].arguments);
+      if (!steps[i].variant) missing.push_back(i);
     }
     std::vector<Obstacles> obstacles(steps.size());
     if (missing.empty()) return obstacles;
     backends::run_on_large_stacks(missing.size(), [&](size_t job) {
       Step& step = steps[missing[job]];
-      obstacles[missing[job]] =
-          obstacles_of([&] { step.variant = step.code->specialize(*step.device, options, step.arguments); });
+      obstacles[missing[job]] = obstacles_of(
+          [&] { step.variant = step.code->specialize(*step.device, options[missing[job]], step.arguments); });
     });
     return obstacles;
   }

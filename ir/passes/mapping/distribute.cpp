@@ -10,8 +10,6 @@
 namespace landspout::ir {
 namespace {
 
-constexpr int64_t kMostTableBytes = int64_t{256} << 20;
-
 /// The nodes before `end` in its region that cannot simply run again after the cut.
 std::vector<Node*> nodes_that_run_once(const Node* end, const Effects& effects) {
   std::vector<Node*> once;
@@ -44,7 +42,9 @@ bool Scratch::has_room(const Values& values, Speculation& speculation) const {
 
 Value* Scratch::allocate(Type type) const {
   Builder builder(root_);
-  return builder.alloc(cell_of(type), Space::Global, builder.convert(size_, Type::I32));
+  Value* array = builder.alloc(cell_of(type), Space::Global, builder.convert(size_, Type::I32));
+  array->node->attributes.number = kTable;
+  return array;
 }
 
 Value* Scratch::place(Builder& builder, const Values& indices) const {

@@ -246,6 +246,7 @@ bool isolate_in(Node* root, PassContext& context) {
 }  // namespace
 
 bool isolate_products(Function& function, PassContext& context) {
+  if (!context.options.may_tabulate) return false;
   bool changed = false;
   for (Node* root : host_parallel_loops(function)) changed |= isolate_in(root, context);
   return changed;
