@@ -101,10 +101,12 @@ class SafeForm {
       if (!arm->is_constant()) return std::ranges::count(test->operands(), arm) > 0;
       return !ir::is_float(type_) || number_of(*arm) == 0;
     };
-    const bool looks_extreme = test != nullptr && (test->op == Op::Lt || test->op == Op::Le) &&
-                               is_compared(node_.operand(1)) && is_compared(node_.operand(2));
-    if (!ir::is_float(type_)) return looks_extreme ? extreme(node_.operand(1), node_.operand(2)) : plain_;
-    if (!looks_extreme && !is_choice_of_constants(node_.result())) return plain_;
+    const bool orders = test != nullptr && (test->op == Op::Lt || test->op == Op::Le);
+    const auto compared_arms =
+        orders ? std::count_if(node_.operands().begin() + 1, node_.operands().end(), is_compared) : 0;
+    if (!ir::is_float(type_)) return compared_arms == 2 ? extreme(node_.operand(1), node_.operand(2)) : plain_;
+    // One arm is enough, since the optimizer may find that the other equals what is compared.
+    if (compared_arms == 0 && !is_choice_of_constants(node_.result())) return plain_;
     const bool is_wide = type_ == Type::F64;
     const std::string choose = writer_.helper("choose", type_,
                                               fmt::format(R"({{T}} {{name}}(int c, {{T}} a, {{T}} b) {{{{

@@ -27,6 +27,7 @@ public class SignedZeroChoices {
             doubles[i] = z < 0 ? z : 0;
             doubles[n + i] = z > -0.0 ? z : -0.0;
             doubles[2 * n + i] = z < wholes[i] ? z : wholes[i];
+            doubles[3 * n + i] = Math.max(z, z) < 0 ? z : 0;
         }
     }
 
