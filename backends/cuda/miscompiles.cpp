@@ -59,7 +59,7 @@ Value* compare_words(llvm::MinMaxIntrinsic& extreme) {
 }
 
 /// Whether the assembler cannot find the value to be a negation, even after it has unrolled loops.
-bool is_plain(const Value* value, Seen& seen) {
+bool is_never_negation(const Value* value, Seen& seen) {
   const auto* instruction = llvm::dyn_cast<llvm::Instruction>(value);
   if (instruction == nullptr || !seen.insert(value).second) return true;
   if (seen.size() > kMostValuesSearched) return false;
@@ -69,7 +69,8 @@ bool is_plain(const Value* value, Seen& seen) {
     case llvm::Instruction::Add:
     case llvm::Instruction::PHI:
     case llvm::Instruction::ExtractElement:
-      return llvm::all_of(instruction->operands(), [&](const Value* operand) { return is_plain(operand, seen); });
+      return llvm::all_of(instruction->operands(),
+                          [&](const Value* operand) { return is_never_negation(operand, seen); });
     case llvm::Instruction::Call:
     case llvm::Instruction::ZExt:
     case llvm::Instruction::And:
@@ -100,7 +101,7 @@ bool may_lose_sign(const llvm::MinMaxIntrinsic& extreme) {
   };
   Seen seen;
   return extreme.getType()->isIntegerTy(32) && extreme.isSigned() && llvm::any_of(extreme.users(), may_merge) &&
-         !(is_plain(extreme.getLHS(), seen) && is_plain(extreme.getRHS(), seen));
+         !(is_never_negation(extreme.getLHS(), seen) && is_never_negation(extreme.getRHS(), seen));
 }
 
 /// Whether the float, or a choice that it takes part in, may be compared with a constant that is not positive.
