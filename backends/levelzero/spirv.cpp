@@ -1,9 +1,11 @@
 #include "backends/levelzero/spirv.h"
 
+#include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <mutex>
+#include <unordered_map>
 
 #include "backends/kernel_facts.h"
 #include "backends/llvm/codegen.h"
@@ -142,6 +144,19 @@ class Spirv : public Target {
   const Capabilities& capabilities_;
 };
 
+/// LLVM 22 never forgets the label that it gave to a block, which it knows by the function's address and the block's
+/// number. So a function at an address that an earlier one had needs numbers beyond that one's.
+void number_blocks_anew(llvm::MachineFunction& function) {
+  static std::unordered_map<const void*, unsigned> numbers_used;
+  unsigned& used = numbers_used[&function];
+  while (function.getNumBlockIDs() < used) function.addToMBBNumbering(nullptr);
+  for (llvm::MachineBasicBlock& block : function) {
+    function.removeFromMBBNumbering(block.getNumber());
+    block.setNumber(static_cast<int>(function.addToMBBNumbering(&block)));
+  }
+  used = function.getNumBlockIDs();
+}
+
 }  // namespace
 
 Binary emit_spirv(const ir::Function& kernel, const Capabilities& capabilities) {
@@ -155,7 +170,7 @@ Binary emit_spirv(const ir::Function& kernel, const Capabilities& capabilities) 
   Binary binary{.listing = compilation.listing()};
   static std::mutex mutex;  // The SPIR-V target has global state.
   const std::lock_guard lock(mutex);
-  binary.code = compilation.emit(Compilation::Output::Object);
+  binary.code = compilation.emit(Compilation::Output::Object, number_blocks_anew);
   return binary;
 }
 

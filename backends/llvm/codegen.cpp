@@ -2,6 +2,7 @@
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -41,6 +42,31 @@ llvm::TargetLibraryInfoImpl no_library(const llvm::Triple& triple) {
   library.disableAllFunctions();
   return library;
 }
+
+class LastPass final : public llvm::MachineFunctionPass {
+ public:
+  explicit LastPass(const Compilation::LastStep& step) : MachineFunctionPass(id_), step_(step) {}
+
+  bool runOnMachineFunction(llvm::MachineFunction& function) override { return step_(function), true; }
+
+ private:
+  static inline char id_ = 0;
+  const Compilation::LastStep& step_;
+};
+
+/// A target adds all its passes at once, so another can only be slipped in while it does.
+class CodegenPasses final : public llvm::legacy::PassManager {
+ public:
+  explicit CodegenPasses(const Compilation::LastStep& last_step) : last_step_(last_step) {}
+
+  void add(llvm::Pass* pass) override {
+    if (last_step_ && pass->getPassName().ends_with("Assembly Printer")) PassManager::add(new LastPass(last_step_));
+    PassManager::add(pass);
+  }
+
+ private:
+  const Compilation::LastStep& last_step_;
+};
 
 Compilation::Machine detect_host() {
   std::vector<std::string> features;
@@ -133,11 +159,11 @@ std::string Compilation::listing() const {
   return text;
 }
 
-std::string Compilation::emit(Output output) {
+std::string Compilation::emit(Output output, const LastStep& last_step) {
   if (module_->getTargetTriple().isX86()) avoid_x86_miscompiles(*module_);
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
-  llvm::legacy::PassManager passes;
+  CodegenPasses passes(last_step);
   passes.add(new llvm::TargetLibraryInfoWrapperPass(no_library(module_->getTargetTriple())));
   const auto type = output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
   if (machine_->addPassesToEmitFile(passes, stream, nullptr, type)) fail("this target cannot emit such a file");

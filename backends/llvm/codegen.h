@@ -1,11 +1,13 @@
 // From an LLVM module to machine code. Failures are DeviceErrors, or InternalErrors where the module is at fault.
 #pragma once
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 
 namespace llvm {
 class LLVMContext;
+class MachineFunction;
 class Module;
 class TargetMachine;
 }  // namespace llvm
@@ -27,6 +29,8 @@ class Compilation {
     static const Machine& host();
   };
   enum class Output : uint8_t { Assembly, Object };
+  /// Is given the machine code of each function, just before that is written.
+  using LastStep = std::function<void(llvm::MachineFunction&)>;
 
   explicit Compilation(const Machine& machine);
   ~Compilation();
@@ -42,7 +46,7 @@ class Compilation {
   /// The module as text.
   std::string listing() const;
   /// Changes the module, so call it last. Multiplies and adds are fused only where both allow it.
-  std::string emit(Output output);
+  std::string emit(Output output, const LastStep& last_step = {});
 
  private:
   std::unique_ptr<llvm::LLVMContext> context_;
