@@ -156,4 +156,8 @@ bool commutes(const Effects& a, const Effects& b) {
   return !disturbs(a, b) && !disturbs(b, a);
 }
 
+bool is_repeatable(const Node& node, const Effects& nest) {
+  return is_pure(node.op) || (node.op == Op::Load && !node.attributes.ordered && !nest.may_write(node.operand(0)));
+}
+
 }  // namespace landspout::ir

@@ -97,4 +97,7 @@ Effects effects_of(const Node& node);
 /// Whether neither writes memory that the other touches.
 bool commutes(const Effects& a, const Effects& b);
 
+/// Whether running the node again, anywhere in a nest with these effects, gives the same results and nothing else.
+bool is_repeatable(const Node& node, const Effects& nest);
+
 }  // namespace landspout::ir

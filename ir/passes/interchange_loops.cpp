@@ -20,7 +20,7 @@ Node* ending_loop(ForLoop outer, const Effects& effects) {
   if (std::ranges::any_of(inner->operands(), [&](const Value* bound) { return outer.node->defines_inside(bound); }))
     return nullptr;
   for (const Node* node = outer.body().first(); node != inner; node = node->next()) {
-    if (!is_pure(node->op) && (node->op != Op::Load || effects.may_write(node->operand(0)))) return nullptr;
+    if (!is_repeatable(*node, effects)) return nullptr;
   }
   return inner;
 }

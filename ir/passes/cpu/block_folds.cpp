@@ -8,7 +8,6 @@
 #include "ir/edit.h"
 #include "ir/passes/cpu/blocks.h"
 #include "ir/passes/cpu/lanes.h"
-#include "ir/passes/mapping/distribute.h"
 #include "ir/passes/mapping/jam.h"
 #include "ir/walk.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/analysis/affine.h"
+#include "ir/passes/mapping/nest.h"
 #include "ir/passes/mapping/rewrite.h"
 
 namespace landspout::ir {
@@ -46,10 +47,8 @@ bool is_parallel_or_grid(const Node* node) {
 }
 
 bool is_long(ForLoop loop, Speculation& speculation) {
-  Builder builder(loop.node);
   const int64_t least = contains(*loop.node, Op::For) ? kWarp : kWorkWorthALaunch / size_of(*loop.node);
-  return speculation.is_at_least(builder.trip_count(loop.low(), loop.high(), loop.step()), std::max<int64_t>(least, 2),
-                                 loop.node);
+  return has_trips(loop, std::max<int64_t>(least, 2), loop.node, speculation);
 }
 
 bool make_parallel(ForLoop loop, PassContext& context) {

@@ -54,10 +54,6 @@ Value* Scratch::place(Builder& builder, const Values& indices) const {
   return place;
 }
 
-bool is_repeatable(const Node& node, const Effects& nest) {
-  return is_pure(node.op) || (node.op == Op::Load && !node.attributes.ordered && !nest.may_write(node.operand(0)));
-}
-
 Node* distribute_before(Node* node, const std::vector<ForLoop>& loops, Speculation& speculation) {
   Node* root = loops.front().node;
   const std::vector<Node*> once = nodes_that_run_once(node, effects_of(*root));

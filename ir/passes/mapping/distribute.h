@@ -1,7 +1,6 @@
 // Cuts the body of a Parallel nest in two, each with loops of its own.
 #pragma once
 #include "ir/passes/mapping/nest.h"
-#include "ir/walk.h"
 
 namespace landspout::ir {
 
@@ -28,9 +27,6 @@ class Scratch {
   Values widths_;
   Value* size_;  // An I64.
 };
-
-/// Whether running the node again, anywhere in a nest with these effects, gives the same results and nothing else.
-bool is_repeatable(const Node& node, const Effects& nest);
 
 /// Moves what precedes `node` in the innermost of `loops` into a copy of them that runs first, and returns that copy.
 /// Values pass from one to the other through scratch. The loops are Parallel, cannot fail, and have only repeatable

@@ -33,7 +33,8 @@ class Product {
     if (!find_loops()) return {};
     if (branches_.empty() && is_fixed(columns_) && columns_.carried_count() == 0 && rows_stand_alone() &&
         has_disjoint_iterations(columns_, speculation_)) {
-      if (!has_trips(columns_, kShortestSide, speculation_) || (!has_work_before() && !has_work_after())) return {};
+      if (!has_trips(columns_, kShortestSide, nullptr, speculation_) || (!has_work_before() && !has_work_after()))
+        return {};
       if (std::vector<Node*> nests = distribute(); !nests.empty()) return nests;
     }
     return tabulate() ? std::vector{root_} : std::vector<Node*>{};
@@ -58,10 +59,11 @@ class Product {
       rows_.insert(rows_.begin(), {around});
     }
     const auto row = std::ranges::find_if(rows_, [&](ForLoop loop) {
-      return is_product(loop, columns_, fold_) && has_trips(loop, kShortestSide, speculation_);
+      return is_product(loop, columns_, fold_) && has_trips(loop, kShortestSide, nullptr, speculation_);
     });
     row_ = row - rows_.begin();
-    return row != rows_.end() && effects_of(*fold_.node).is_harmless() && has_trips(fold_, kShortestSide, speculation_);
+    return row != rows_.end() && effects_of(*fold_.node).is_harmless() &&
+           has_trips(fold_, kShortestSide, nullptr, speculation_);
   }
 
   /// Whether the nodes from `first` up to `end` do more than what any nest may repeat.

@@ -85,6 +85,11 @@ bool ends_loop(ForLoop inner, ForLoop outer, const Node& root) {
   return !root.defines_inside(inner.low()) && !root.defines_inside(inner.high()) && !root.defines_inside(inner.step());
 }
 
+bool has_trips(ForLoop loop, int64_t least, const Node* at, Speculation& speculation) {
+  Builder builder(loop.node);
+  return speculation.is_at_least(builder.trip_count(loop.low(), loop.high(), loop.step()), least, at);
+}
+
 Value* narrow_count(Builder& builder, Value* count, const Node* at, Speculation& speculation) {
   return speculation.is_within(count, {0, Nest::kMaxNarrowCount}, at) ? builder.convert(count, Type::I32) : count;
 }

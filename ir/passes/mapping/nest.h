@@ -37,6 +37,9 @@ bool map_each_nest(Function& function, PassContext& context, const std::function
 /// Whether `inner` comes last in `outer`, over a range that does not depend on `root`, and continues its reductions.
 bool ends_loop(ForLoop inner, ForLoop outer, const Node& root);
 
+/// Whether the loop runs at least this often, given what holds at `at`.
+bool has_trips(ForLoop loop, int64_t least, const Node* at, Speculation& speculation);
+
 /// An I64 count as an I32, if it is small enough for that.
 Value* narrow_count(Builder& builder, Value* count, const Node* at, Speculation& speculation);
 /// The number of iterations of the whole nest, built before it.

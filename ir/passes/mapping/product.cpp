@@ -33,9 +33,4 @@ bool is_product(ForLoop rows, ForLoop columns, ForLoop fold) {
   return loads_by(kRow) && loads_by(kColumn);
 }
 
-bool has_trips(ForLoop loop, int64_t least, Speculation& speculation) {
-  Builder builder(loop.node);
-  return speculation.is_at_least(builder.trip_count(loop.low(), loop.high(), loop.step()), least, nullptr);
-}
-
 }  // namespace landspout::ir

@@ -28,7 +28,4 @@ class Sources {
 /// Whether each step of `fold` loads a value that all rows share, and one that all columns share.
 bool is_product(ForLoop rows, ForLoop columns, ForLoop fold);
 
-/// Whether the loop runs at least this often.
-bool has_trips(ForLoop loop, int64_t least, Speculation& speculation);
-
 }  // namespace landspout::ir

@@ -19,7 +19,7 @@ std::vector<Node*> crosswise_loads(const Nest& nest, const Tiling& tiling, const
   std::vector<Node*> loads;
   for (Node* node : nodes) {
     if (effects_of(*node).may_throw) break;
-    if (node->op != Op::Load || node->attributes.ordered || effects.may_write(node->operand(0))) continue;
+    if (node->op != Op::Load || !is_repeatable(*node, effects)) continue;
     if (stream_stride(*node, nest.index(tiling[0].dimension), variance) <= kMostStreamStride) continue;
     if (stream_stride(*node, nest.index(tiling[1].dimension), variance) != 1) continue;
     const std::vector<Node*> address = slice(nodes, node->operands(), [](const Node*) { return false; });

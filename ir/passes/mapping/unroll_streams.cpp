@@ -64,10 +64,7 @@ void unroll_by(ForLoop loop, int factor) {
 bool ask_to_unroll(ForLoop loop, Speculation& speculation) {
   const int cost = cost_of(*loop.node);
   if (cost * kMostStreamSteps / 2 > kMostUnrolledNodes || contains(*loop.node, Op::Store)) return false;
-  Builder builder(loop.node);
-  if (!speculation.is_at_least(builder.trip_count(loop.low(), loop.high(), loop.step()), 8 * kMostStreamSteps,
-                               loop.node))
-    return false;
+  if (!has_trips(loop, 8 * kMostStreamSteps, loop.node, speculation)) return false;
   loop.node->attributes.unroll = kMostStreamSteps / 2;
   return true;
 }
