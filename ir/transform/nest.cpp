@@ -67,13 +67,6 @@ std::vector<Nest> host_nests(const Function& function) {
   return nests;
 }
 
-bool map_each_nest(Function& function, PassContext& context, const std::function<bool(const Nest&)>& map) {
-  if (!context.device.has_work_groups) return false;
-  bool changed = false;
-  for (const Nest& nest : host_nests(function)) changed |= map(nest);
-  return changed;
-}
-
 bool ends_loop(ForLoop inner, ForLoop outer, const Node& root) {
   if (inner.node == nullptr || !is_parallel_for(inner.node) || escapes(*inner.node)) return false;
   const Node* end = inner.node->next();

@@ -1,7 +1,7 @@
 // The unit that is mapped to a device: Parallel loops in host code, one directly within the other.
 #pragma once
+#include "ir/analysis/speculation.h"
 #include "ir/analysis/variance.h"
-#include "ir/passes/pass.h"
 
 namespace landspout::ir {
 
@@ -28,9 +28,6 @@ struct Nest {
 std::vector<Node*> host_parallel_loops(const Function& function);
 /// The nests that start at those loops.
 std::vector<Nest> host_nests(const Function& function);
-
-/// On a device with work-groups, offers each nest to `map`, which says whether it changed anything.
-bool map_each_nest(Function& function, PassContext& context, const std::function<bool(const Nest&)>& map);
 
 /// Whether `inner` comes last in `outer`, over a range that does not depend on `root`, and continues its reductions.
 bool ends_loop(ForLoop inner, ForLoop outer, const Node& root);

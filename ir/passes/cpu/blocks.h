@@ -1,5 +1,6 @@
 // Cuts two dimensions of a nest into blocks that one thread works through, for the sake of its caches.
 #pragma once
+#include "ir/passes/pass.h"
 #include "ir/transform/nest.h"
 
 namespace landspout::ir {

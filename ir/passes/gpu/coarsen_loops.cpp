@@ -6,6 +6,7 @@
 #include "ir/analysis/cost.h"
 #include "ir/passes/gpu/alignment.h"
 #include "ir/passes/gpu/borders.h"
+#include "ir/passes/gpu/each_nest.h"
 
 namespace landspout::ir {
 namespace {

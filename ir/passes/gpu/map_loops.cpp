@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/tiling.h"
 
 namespace landspout::ir {

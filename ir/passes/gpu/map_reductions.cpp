@@ -1,5 +1,6 @@
 #include "ir/passes/gpu/map_reductions.h"
 
+#include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/group_reduction.h"
 #include "ir/passes/gpu/sweep.h"
 #include "ir/walk.h"

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "ir/fold.h"
+#include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/sweep.h"
 #include "ir/passes/gpu/tile_folds.h"
 

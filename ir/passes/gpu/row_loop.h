@@ -1,6 +1,7 @@
 // Recognizes the loops that stage_rows() and balance_rows() can share among several work-items.
 #pragma once
 #include "ir/builder.h"
+#include "ir/passes/pass.h"
 #include "ir/transform/nest.h"
 
 namespace landspout::ir {

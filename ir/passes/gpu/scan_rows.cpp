@@ -5,6 +5,7 @@
 #include "ir/analysis/cost.h"
 #include "ir/analysis/loop_nest.h"
 #include "ir/passes/gpu/alignment.h"
+#include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/warp_scan.h"
 
 namespace landspout::ir {

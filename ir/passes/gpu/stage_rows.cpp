@@ -7,6 +7,7 @@
 
 #include "ir/analysis/cost.h"
 #include "ir/passes/gpu/alignment.h"
+#include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/group_sort.h"
 #include "ir/passes/gpu/team.h"
 

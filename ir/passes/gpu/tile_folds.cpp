@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/products/choose.h"
 #include "ir/passes/gpu/products/tiled_fold.h"
 

@@ -1,4 +1,5 @@
 #pragma once
+#include "ir/passes/pass.h"
 #include "ir/transform/nest.h"
 
 namespace landspout::ir {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/passes/gpu/alignment.h"
+#include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/tiling.h"
 
 namespace landspout::ir {

@@ -1,5 +1,6 @@
 // How the iterations of a nest are dealt out to the groups and work-items of a Grid.
 #pragma once
+#include "ir/passes/pass.h"
 #include "ir/transform/jam.h"
 #include "ir/transform/nest.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 #include "ir/analysis/product.h"
 #include "ir/clone.h"
+#include "ir/passes/pass.h"
 #include "ir/transform/distribute.h"
 
 namespace landspout::ir {

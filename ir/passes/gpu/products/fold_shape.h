@@ -1,6 +1,7 @@
 // The facts about a product that its schedules are chosen from and built with.
 #pragma once
 #include "ir/analysis/product.h"
+#include "ir/passes/pass.h"
 #include "ir/transform/extremes.h"
 #include "ir/transform/nest.h"
 
