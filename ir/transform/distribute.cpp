@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "ir/clone.h"
+#include "ir/program.h"
 #include "ir/transform/rewrite.h"
 
 namespace landspout::ir {
