@@ -19,6 +19,7 @@ struct DeviceTraits {
   int local_memory_bytes = 48 * 1024;
   int private_memory_bytes = 64 * 1024;  ///< For the Private buffers of one work-item.
   int vector_bytes = 16;                 ///< The widest access on a GPU; a vector register on the CPU.
+  int cache_bytes = 512 * 1024;          ///< On the CPU, the largest cache that a core has to itself.
   bool has_doubles = true;
   bool has_long_atomics = true;
   bool has_java_floats = true;    ///< If not, float arithmetic needs fast math.
@@ -29,6 +30,7 @@ struct DeviceTraits {
   int matrix_formats = 0;         ///< MatrixMultiply works for this many MatrixFormats, from the first.
   /// CopyAsync and LoadMatrices work, and MatrixMultiply does for Half and Tf32.
   bool has_matrix_pipeline = false;
+  bool has_panel_products = false;  ///< MultiplyPanel works for Half, Int8 and Tf32.
   GpuKind gpu_kind = GpuKind::Desktop;
 };
 

@@ -164,6 +164,7 @@ class Evaluator {
       case Op::Fence: return;
       case Op::CopyAsync: return start_copy(run, node, in);
       case Op::AwaitCopies: return await_copies(run, static_cast<int>(in[0]));
+      case Op::AwaitPanels: return assign(run, node.results());
       case Op::Sort: return sort(node, in);
       case Op::Copy: return copy(node, in);
       case Op::Print: return machine_.print(node, in);
@@ -328,8 +329,9 @@ class Evaluator {
     require(std::ranges::count(warp, node, &Activation::next) == kWarpSize, "only a part of a warp works on matrices");
     WarpValues operands;
     for (const Activation& lane : warp) operands.push_back(read(lane, *node));
-    const WarpValues results =
-        loads_matrices(node->op) ? load_matrices(*node, operands, machine_) : multiply_matrices(*node, operands);
+    const WarpValues results = loads_matrices(node->op)     ? load_matrices(*node, operands, machine_)
+                               : multiplies_panel(node->op) ? multiply_panel(*node, operands, machine_)
+                                                            : multiply_matrices(*node, operands);
     for (size_t lane = 0; lane < warp.size(); ++lane) {
       for (const Value* result : node->results()) warp[lane].set(result, results[lane][result->index]);
       warp[lane].next = node->next();

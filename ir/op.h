@@ -58,6 +58,10 @@ namespace landspout::ir {
   /* Local buffer, index -> 4 words: a lane's share of four matrices of 8 x 8 halves, as PTX's ldmatrix reads them. */ \
   /* Lane 8m + r gives the index of the 16 aligned bytes that are row r of matrix m. */                                \
   X(LoadMatrices, "load_matrices", Effect) X(LoadTransposedMatrices, "load_transposed_matrices", Effect)               \
+  /* Local buffer, index, 4 words of A, 4n sums -> 4n sums: n MatrixMultiplies whose Bs lie in a panel, from that */   \
+  /* index on (warp_operations.h). Four warps call together. Only another such node or AwaitPanels uses the sums. */   \
+  X(MultiplyPanel, "multiply_panel", Effect) X(MultiplyTransposedPanel, "multiply_transposed_panel", Effect)           \
+  X(AwaitPanels, "await_panels", Effect) /* sums -> the same, once the warp has finished all its panels */             \
   /* Global buffer, index, Local buffer, index, constant count, condition. Starts to copy 4, 8 or 16 aligned bytes. */ \
   /* If the condition is false, it reads nothing and writes zeros. */                                                  \
   X(CopyAsync, "copy_async", Effect)                                                                                   \

@@ -5,6 +5,7 @@
 #include "ir/error.h"
 #include "ir/text.h"
 #include "ir/walk.h"
+#include "ir/warp_operations.h"
 
 namespace landspout::ir {
 namespace {
@@ -98,6 +99,22 @@ bool is_well_typed_copy(const Node& node) {
          (bytes == 4 || bytes == 8 || bytes == 16) && node.results().empty();
 }
 
+bool is_well_typed_panel_product(const Node& node) {
+  constexpr Type kWord = Type::I32;
+  const Span in = node.operands();
+  const Span out = node.results();
+  const auto is_awaited = [](const Value* sum) {
+    return std::ranges::all_of(
+        sum->uses, [](const Use& use) { return use.node->op == Op::AwaitPanels || multiplies_panel(use.node->op); });
+  };
+  return !out.empty() && out.size() % 4 == 0 && in.size() == kFirstPanelSum + out.size() &&
+         have_types(in.first(kFirstPanelSum), {Type::Buffer, Type::I32, kWord, kWord, kWord, kWord}) &&
+         in[0]->buffer.space == Space::Local && same_types(in.subspan(kFirstPanelSum), out) &&
+         all_of_type(out, node.attributes.format == MatrixFormat::Int8 ? Type::I32 : Type::F32) &&
+         (node.op == Op::MultiplyPanel || node.attributes.format == MatrixFormat::Half) &&
+         std::ranges::all_of(out, is_awaited);
+}
+
 bool is_well_typed_structure(const Node& node) {
   const Span in = node.operands();
   if (node.regions().size() != (node.op == Op::If ? 2 : 1)) return false;
@@ -163,6 +180,9 @@ bool is_well_typed(const Node& node, const Module& module) {
     case Op::LoadTransposedMatrices:
       return have_types(in, {Type::Buffer, Type::I32}) && in[0]->buffer.space == Space::Local &&
              have_types(out, {Type::I32, Type::I32, Type::I32, Type::I32});
+    case Op::MultiplyPanel:
+    case Op::MultiplyTransposedPanel: return is_well_typed_panel_product(node);
+    case Op::AwaitPanels: return same_types(in, out);
     case Op::CopyAsync: return is_well_typed_copy(node);
     case Op::AwaitCopies: return have_types(in, {Type::I32}) && in[0]->is_constant() && out.empty();
     case Op::Shuffle: return out.size() == 1 && have_types(in, {out[0]->type, Type::I32});

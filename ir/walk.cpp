@@ -27,9 +27,9 @@ void add_own_effects(const Node& node, Effects& effects) {
     add_once(effects.reads, node.operand(0));
     add_once(effects.writes, node.operand(2));
   } else if (node.op == Op::Barrier || node.op == Op::Fence || node.op == Op::AwaitCopies ||
-             is_warp_operation(node.op)) {
+             node.op == Op::AwaitPanels || is_warp_operation(node.op)) {
     effects.synchronizes = true;
-    if (loads_matrices(node.op)) add_once(effects.reads, node.operand(0));
+    if (loads_matrices(node.op) || multiplies_panel(node.op)) add_once(effects.reads, node.operand(0));
   } else if (node.op != Op::Alloc && (class_of(node.op) == OpClass::Effect || class_of(node.op) == OpClass::Write)) {
     effects.opaque = true;
     effects.may_throw |= node.op != Op::Print && node.op != Op::Sort && node.op != Op::Copy;

@@ -13,15 +13,38 @@ constexpr int kWordsInARow = 4;
 constexpr int kRowBytes = 16;
 constexpr Bits kTf32Bits = 0xFFFFE000;
 
-/// The 16 bits at a position of the row that starts at a lane's index.
-uint32_t half_at(const Node& load, const std::vector<Bits>& lane, int position, Machine& machine) {
-  const int bytes = size_of(load.operand(0)->buffer.element);
-  require(lane[1] * bytes % kRowBytes == 0, "a row of a matrix is not aligned");
-  const auto byte_at = [&](int offset) {
-    const Bits cell = machine.load({load, lane[0], static_cast<int32_t>(lane[1] + offset / bytes)});
-    return uint32_t{static_cast<uint8_t>(cell >> (offset % bytes * 8))};
+/// The 16 bits at `offset` bytes from the start of the buffer that is the node's first operand.
+uint32_t half_at(const Node& node, Bits buffer, Bits offset, Machine& machine) {
+  const int bytes = size_of(node.operand(0)->buffer.element);
+  const auto byte_at = [&](Bits at) {
+    const Bits cell = machine.load({node, buffer, static_cast<int32_t>(at / bytes)});
+    return uint32_t{static_cast<uint8_t>(cell >> (at % bytes * 8))};
   };
-  return byte_at(2 * position) | byte_at(2 * position + 1) << 8;
+  return byte_at(offset) | byte_at(offset + 1) << 8;
+}
+
+Bits offset_of(const Node& node, const std::vector<Bits>& lane) {
+  const Bits offset = lane[1] * size_of(node.operand(0)->buffer.element);
+  require(offset % kRowBytes == 0, "a row of a matrix is not aligned");
+  return offset;
+}
+
+/// One of the eight words that a column of a panel gives to a product.
+uint32_t panel_word(const Node& product, const std::vector<Bits>& lane, int column, int word, Machine& machine) {
+  constexpr int kHalvesInALine = kPanelLineBytes / 2;
+  uint32_t bits = 0;
+  for (int half = 0; half < 2; ++half) {
+    int line = column;
+    int position = 2 * word + half;
+    if (product.op == Op::MultiplyTransposedPanel) {
+      line = column / kHalvesInALine * kTransposedPanelLines + position;
+      position = column % kHalvesInALine;
+    }
+    const Bits offset = offset_of(product, lane) + Bits{line} * kPanelLineBytes + Bits{position} * 2;
+    const Bits moved = offset ^ offset / kPanelLineBytes % kPanelPieces * kPanelPieceBytes;
+    bits |= half_at(product, lane[0], moved, machine) << (16 * half);
+  }
+  return bits;
 }
 
 double half_value(Bits bits) {
@@ -51,7 +74,8 @@ WarpValues load_matrices(const Node& load, const WarpValues& operands, Machine& 
         int row = lane / kWordsInARow;
         int position = lane % kWordsInARow * 2 + half;
         if (load.op == Op::LoadTransposedMatrices) std::swap(row, position);
-        word |= half_at(load, operands[matrix * kRows + row], position, machine) << (16 * half);
+        const std::vector<Bits>& owner = operands[matrix * kRows + row];
+        word |= half_at(load, owner[0], offset_of(load, owner) + Bits{position} * 2, machine) << (16 * half);
       }
       results[lane].push_back(static_cast<int32_t>(word));
     }
@@ -79,6 +103,26 @@ WarpValues multiply_matrices(const Node& product, const WarpValues& operands) {
       results[lane].push_back(sums_floats ? bits_of(static_cast<float>(sum))
                                           : static_cast<int32_t>(static_cast<int64_t>(sum)));
     }
+  }
+  return results;
+}
+
+WarpValues multiply_panel(const Node& product, const WarpValues& operands, Machine& machine) {
+  constexpr int kFirstOfA = 2;
+  WarpValues results(kLanes);
+  for (int matrix = 0; 4 * matrix < std::ssize(product.results()); ++matrix) {
+    WarpValues own;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      require(operands[lane][1] == operands[0][1], "the lanes of a warp name different panels");
+      const auto first = operands[lane].begin();
+      std::vector<Bits>& words = own.emplace_back(first + kFirstOfA, first + kFirstPanelSum);
+      for (const int word : {lane % kWordsInARow, lane % kWordsInARow + kWordsInARow})
+        words.push_back(panel_word(product, operands[lane], matrix * kRows + lane / kWordsInARow, word, machine));
+      for (int i = 0; i < 4; ++i) words.push_back(operands[lane][kFirstPanelSum + 4 * matrix + i]);
+    }
+    const WarpValues sums = multiply_matrices(product, own);
+    for (int lane = 0; lane < kLanes; ++lane)
+      results[lane].insert(results[lane].end(), sums[lane].begin(), sums[lane].end());
   }
   return results;
 }
