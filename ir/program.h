@@ -1,6 +1,7 @@
 // Specializing: from a sketch, a device's traits and the arguments to kernels and the host code that launches them.
 #pragma once
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "ir/analysis/assumptions.h"
@@ -26,6 +27,8 @@ struct BufferFacts {
   int same_as = -1;     ///< An earlier parameter that is the very same memory, or -1.
   int alias_group = 0;  ///< As in BufferInfo, for buffers that overlap in any other way.
   int alignment = 16;
+  /// Nothing is likely to look at it after the program, so its stores may be left to Program::remainder.
+  bool is_deferrable = false;
   bool operator==(const BufferFacts&) const = default;
 };
 
@@ -67,6 +70,7 @@ struct BufferUse {
   /// program does; and if `written`, every iteration writes it and none can fail. This is the parameter that holds the
   /// loop's bound.
   std::optional<int> elementwise_bound;
+  bool is_deferred = false;  ///< It holds what the sketch would have written only after Program::remainder has run.
 };
 
 struct Program {
@@ -84,6 +88,9 @@ struct Program {
   bool is_fusable = false;
   /// The index of its elementwise loop only addresses elements, so it may run on any slice of those buffers.
   bool is_position_free = false;
+  /// If stores are deferred: a sketch with the same parameters that makes them, given the same scalars and the buffers
+  /// as the program left them. A later run with those scalars writes the same elements, so only the last needs it.
+  std::shared_ptr<const Module> remainder;
 };
 
 constexpr int kFailureWords = 8;
