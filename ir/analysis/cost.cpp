@@ -3,7 +3,6 @@
 #include "ir/walk.h"
 
 namespace landspout::ir {
-namespace {
 
 int own_cost(const Node& node) {
   if (node.op == Op::Guard) return 8;
@@ -12,8 +11,6 @@ int own_cost(const Node& node) {
   if (is_integer(node.result()->type) && node.operands().back()->is_constant()) return 2;
   return (is_division ? 8 : 24) * (bit_width(node.result()->type) == 64 ? 4 : 1);
 }
-
-}  // namespace
 
 int cost_of(const Node& node) {
   int cost = 0;

@@ -42,6 +42,7 @@
 #include "ir/passes/loops/form_nests.h"
 #include "ir/passes/loops/fuse_loops.h"
 #include "ir/passes/loops/grids_to_loops.h"
+#include "ir/passes/loops/inline_producers.h"
 #include "ir/passes/loops/interchange_loops.h"
 #include "ir/passes/loops/isolate_products.h"
 #include "ir/passes/loops/join_blocks.h"
@@ -134,6 +135,7 @@ constexpr Step kPipeline[] = {
     {"unroll", unroll, Need::Optional},
     {"forward-memory", forward_memory},
     {"hoist-invariants", hoist_invariants},
+    {"inline-producers", inline_producers, Need::Optional},  // After windows are unrolled.
     {"use-ranges", use_ranges, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"relax-floats", relax_floats},
@@ -241,6 +243,10 @@ Program run(std::span<const Step> steps, const Module& sketch, const DeviceTrait
   Program program{.module = clone(sketch)};
   Function& entry = program.module.entry();
   apply_buffer_facts(entry, arguments.buffers);
+  program.uses.resize(entry.parameters().size());
+  // A permission at first: inline_producers() leaves only those that it takes up.
+  for (size_t i = 0; i < arguments.buffers.size(); ++i)
+    program.uses[i].is_deferred = arguments.buffers[i].is_deferrable;
   check_after("sketching", program.module);
   dump_after("sketching", program.module);
   Speculation speculation(entry, arguments.scalars);
@@ -256,6 +262,7 @@ Program run(std::span<const Step> steps, const Module& sketch, const DeviceTrait
     if (simplified) check_after("simplify", program.module);
     dump_after(step.name, program.module);
   }
+  for (BufferUse& use : program.uses) use.is_deferred &= program.remainder != nullptr;
   drop_repeats(program.remarks);
   program.assumptions = speculation.assumptions();
   return program;

@@ -127,6 +127,7 @@ RunLine::RunLine(const Function& entry, std::string_view text) {
     } else if (in.accept("same")) {
       arguments.buffers[i].same_as = in.to_number<int>(in.take());
     } else {
+      arguments.buffers[i].is_deferrable = in.accept("deferrable");
       inputs[i] = take_buffer(in, type_of(parameters[i]->buffer.element), i);
     }
   }
@@ -165,6 +166,7 @@ Observation RunLine::observe(const Program& program, HostMachine&& machine) cons
 
   Outcome outcome = evaluate(program.module, handles, machine);
   if (auto failure = read_failure(program, record)) outcome.failure = std::move(failure);
+  if (program.remainder) evaluate(*program.remainder, handles, machine);
   Observation seen{inputs, outcome.results, outcome.failure ? outcome.failure->check.exception : ""};
   for (size_t i = 0; i < inputs.size(); ++i) {
     const Element element = parameters[i]->buffer.element;

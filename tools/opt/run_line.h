@@ -38,7 +38,7 @@ std::string difference(const Function& entry, const Observation& expected, const
 struct RunLine {
   RunLine(const Function& entry, std::string_view text);
 
-  /// Evaluates the program on fresh copies of the inputs.
+  /// Evaluates the program, and its remainder, on fresh copies of the inputs.
   Observation observe(const Program& program, HostMachine&& machine = {}) const;
 
   Arguments arguments;

@@ -5,10 +5,12 @@
 #include <utility>
 
 #include "vm/taskgraph/bind/awaited_classes.h"
+#include "vm/taskgraph/compile/deferral.h"
 #include "vm/taskgraph/compile/linker.h"
 #include "vm/taskgraph/errors.h"
 #include "vm/taskgraph/execute/interpreter.h"
 #include "vm/taskgraph/execute/reductions.h"
+#include "vm/taskgraph/execute/remainders.h"
 #include "vm/taskgraph/host_devices.h"
 #include "vm/taskgraph/memory/column_check.h"
 #include "vm/taskgraph/report/profile.h"
@@ -88,12 +90,20 @@ std::optional<Verdict> Graph::verdict(const Settings& settings, size_t task) con
 }
 
 void Graph::drop_schedule() {
+  if (schedule_ && is_owed(*schedule_) && !lanes_.has_failed()) {
+    state_.stores_everything = true;  // What has happened once may happen at each execution.
+    run_remainders(state_, *schedule_);
+  }
   repetition_.reset();
   lanes_.clear();
   progress_.undo_log.clear();
   progress_.next_instruction = 0;
   schedule_.reset();
   consumed_.clear();
+}
+
+void Graph::stop_deferring() {
+  if (schedule_ && std::ranges::any_of(schedule_->steps, defers)) drop_schedule();
 }
 
 void Graph::place(size_t task) {
@@ -122,6 +132,7 @@ void Graph::follow_grids(std::span<const Grid> grids) {
     const Grid& grid = has_grids_ && grids[task].dimensions > 0 ? grids[task] : tasks[task].grid;
     if (grid == state_.grids[task]) continue;
     if ((std::exchange(state_.grids[task], grid).dimensions == 0) != (grid.dimensions == 0)) drop_schedule();
+    stop_deferring();
     repetition_.reset();
   }
 }
@@ -137,7 +148,9 @@ void Graph::follow_tasks() {
   for (const size_t task : changeable_tasks_) {
     BoundTask& bound = state_.tasks[task];
     if (bound.is_current(runtime.heap)) {
-      if (bound.refresh_fields()) repetition_.reset();
+      if (!bound.refresh_fields()) continue;
+      stop_deferring();
+      repetition_.reset();
       continue;
     }
     drop_schedule();
@@ -369,13 +382,15 @@ void Graph::abandon() {
   progress_ = {};
 }
 
-std::shared_ptr<Buffer> Graph::value_of(const Leaf& leaf) const {
+std::shared_ptr<Buffer> Graph::value_of(const Leaf& leaf) {
   const Entry* entry = state_.data.find(leaf);
+  if (entry != nullptr && schedule_ && is_owed(*schedule_, entry)) drop_schedule();
   return entry != nullptr && entry->buffer->has_value() ? entry->buffer : nullptr;
 }
 
 void Graph::expect_consumers() {
   if (std::exchange(audience_, Audience::Consumers) == Audience::Consumers || is_running_) return;
+  stop_deferring();
   std::set<frontend::Field> fields;
   for (const Entry* entry : state_.data.entries()) {
     if (entry->leaf->is_column() && entry->buffer->is_written()) fields.insert(*entry->leaf->field());
@@ -434,6 +449,7 @@ void Graph::map(const LeafRef& to, const std::shared_ptr<Buffer>& source, size_t
 void Graph::free_memory() {
   const Running running(is_running_, state_.definition.name);
   lost_results_.report(state_);
+  for (Step& step : schedule_ ? std::span(schedule_->steps) : std::span<Step>()) step.owes_remainder = false;
   unbind();
   lanes_.release();
   state_.data.clear();

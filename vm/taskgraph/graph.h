@@ -47,7 +47,7 @@ class Graph {
   /// The buffer to map another array onto.
   std::shared_ptr<Buffer> share(const LeafRef& leaf);
   /// Null unless the graph has a value for the leaf.
-  std::shared_ptr<Buffer> value_of(const Leaf& leaf) const;
+  std::shared_ptr<Buffer> value_of(const Leaf& leaf);
   /// For a graph of another plan that is about to consume from it.
   void expect_consumers();
   /// The program or another graph asks for the leaf, so writing it was not in vain.
@@ -80,7 +80,10 @@ class Graph {
   bool follow_producers(const Producers* producers);
   void follow_move();
   void relink(const Producers* producers);
+  /// Makes up for deferred stores first.
   void drop_schedule();
+  /// Before something changes that a remainder relies on.
+  void stop_deferring();
   void check_memory_limit() const;
   void weigh(int64_t bytes);
 

@@ -36,7 +36,8 @@ struct GraphState {
   uint64_t batch_bytes = 0;  ///< The settings', or what a full device has forced.
   Audience audience = Audience::Host;
   bool has_run = false;
-  uint64_t execution = 0;  ///< Counts them, but not their repetitions.
+  bool stores_everything = false;  ///< Deferring stores has not paid.
+  uint64_t execution = 0;          ///< Counts them, but not their repetitions.
 };
 
 }  // namespace landspout::taskgraph

@@ -1,11 +1,13 @@
 // Uploads that the program asks for between executions.
 #include <unordered_set>
 
+#include "vm/taskgraph/execute/remainders.h"
 #include "vm/taskgraph/graph.h"
 
 namespace landspout::taskgraph {
 
 void Graph::upload(const Request& request, const std::vector<LeafRef>* leaves) {
+  if (schedule_ && is_owed(*schedule_)) drop_schedule();
   compile(request);
   repetition_.reset();
   std::unordered_set<const Entry*> wanted;

@@ -11,11 +11,9 @@
 namespace landspout::ir {
 namespace {
 
-constexpr int kMostJammedNodes = 6000;
 constexpr int kMostNodesOfAStream = 256;
 constexpr int kMostMaskedNodes = 400;
 constexpr int kStreamCopies = 4;
-constexpr int kWindowRows = 4;
 constexpr int kCostOfALargeWindow = 128;
 constexpr int kLoopCopies = 2;
 constexpr int kChannelCopies = 8;
@@ -44,7 +42,7 @@ class Planner {
     }
     if (nest_.depth() > 1 && (has_inner_loop() ? shares_loads_in_loop(1) : overlaps(1))) {
       const bool is_large_window = cost_of(*nest_.root()) >= kCostOfALargeWindow;
-      tiling_[1].copies = has_inner_loop() || is_large_window ? kWindowRows : kWindowRows / 2;
+      tiling_[1].copies = has_inner_loop() || is_large_window ? kBlockSide : kBlockSide / 2;
       if (run.length == 1 && !has_inner_loop()) {
         // Without wide loads, windows overlap only from row to row.
         x.copies = is_large_window ? 1 : std::max(x.copies / 2, 1);

@@ -9,6 +9,7 @@ struct GpuRates {
   double instructions;   ///< Of a whole warp.
   double local_bytes;    ///< To or from local memory.
   double cache_bytes;    ///< From the cache that all units share.
+  double memory_bytes;   ///< From the device's memory.
   double half_products;  ///< Multiply-adds of tensor cores that sum in floats.
   double tf32_products;
   double memory_latency;  ///< In cycles.
@@ -22,8 +23,8 @@ constexpr GpuRates rates_of(GpuKind kind) {
   // The first row follows NVIDIA's descriptions of its GeForce cards, and the second was fitted on an H200.
   // clang-format off
   constexpr std::array<GpuRates, 2> kRates = {{
-      {4, 128, 24,  256, 128, 600, 60, 1 << 16, 64 << 10, 1536},
-      {4, 128, 40, 1400, 700, 700, 60, 1 << 16, 160 << 10, 2048},
+      {4, 128, 24,  5,  256, 128, 600, 60, 1 << 16, 64 << 10, 1536},
+      {4, 128, 40, 18, 1400, 700, 700, 60, 1 << 16, 160 << 10, 2048},
   }};
   // clang-format on
   return kRates[static_cast<size_t>(kind)];

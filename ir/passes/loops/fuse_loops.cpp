@@ -1,8 +1,10 @@
 #include "ir/passes/loops/fuse_loops.h"
 
 #include <algorithm>
+#include <array>
 
 #include "ir/analysis/loop_nest.h"
+#include "ir/analysis/producer.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/transform/rewrite.h"
@@ -15,19 +17,9 @@ namespace {
 constexpr int kMaxNodes = 1200;
 constexpr int kWidestBorder = 4;
 
-/// The loop and the parallel loops within that have only pure nodes beside them.
-std::vector<ForLoop> perfect_nest(Node* loop) {
-  std::vector<ForLoop> nest{{loop}};
-  while (nest.back().carried_count() == 0) {
-    std::vector<Node*> impure = nest.back().body().nodes();
-    std::erase_if(impure, [](const Node* node) { return is_pure(node->op) || node->op == Op::Yield; });
-    if (impure.size() != 1 || !is_parallel_for(impure[0]) || !impure[0]->results().empty()) break;
-    nest.push_back({impure[0]});
-  }
-  return nest;
-}
-
 bool is_quiet(const Effects& effects) { return !effects.may_throw && !effects.synchronizes && !effects.opaque; }
+
+using Border = std::pair<size_t, int>;  // The level, and the operand that differs.
 
 class Fusion {
  public:
@@ -59,12 +51,15 @@ class Fusion {
   }
 
   void merge() {
+    std::array<std::vector<Border>, 2> narrower;
     for (const auto [level, end] : borders_) {
       Value* a = first_[level].node->operand(end);
       Value* b = second_[level].node->operand(end);
       const bool first_is_wider = speculation_.compares(Op::Lt, a, b, nullptr) == (end == 0);
-      widen(first_is_wider ? second_ : first_, level, end, first_is_wider ? a : b);
+      narrower[first_is_wider ? 1 : 0].emplace_back(level, end);
     }
+    widen(first_, second_, narrower[0]);
+    widen(second_, first_, narrower[1]);
     for (size_t level = 0; level < first_.size(); ++level) {
       const ForLoop into = first_[level];
       const ForLoop from = second_[level];
@@ -123,18 +118,25 @@ class Fusion {
     return true;
   }
 
-  /// Gives the nest the ranges of both, and a test for its own.
-  static void widen(const std::vector<ForLoop>& nest, size_t level, int end, Value* bound) {
-    const ForLoop loop = nest[level];
+  /// Gives the nest the other's ends at those borders, and a test for its own.
+  static void widen(const std::vector<ForLoop>& nest, const std::vector<ForLoop>& other,
+                    const std::vector<Border>& borders) {
+    if (borders.empty()) return;
     const std::vector<Node*> body = nest.back().body().nodes();
     Builder builder(body.front());
-    builder.if_then(end == 0 ? builder.le(loop.low(), loop.index()) : builder.lt(loop.index(), loop.high()), [&] {
+    Value* is_own = builder.boolean(true);
+    for (const auto [level, end] : borders) {
+      const ForLoop loop = nest[level];
+      is_own =
+          builder.both(is_own, end == 0 ? builder.le(loop.low(), loop.index()) : builder.lt(loop.index(), loop.high()));
+      loop.node->set_operand(end, other[level].node->operand(end));
+    }
+    builder.if_then(is_own, [&] {
       for (Node* node : std::span(body).first(body.size() - 1)) builder.insert(node);
     });
-    loop.node->set_operand(end, bound);
   }
 
-  std::vector<std::pair<size_t, int>> borders_;  // The level, and the operand that differs.
+  std::vector<Border> borders_;
   std::vector<ForLoop> first_;
   std::vector<ForLoop> second_;
   Speculation& speculation_;

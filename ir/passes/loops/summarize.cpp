@@ -38,7 +38,7 @@ bool summarize(Function& function, PassContext& context) {
   std::erase_if(impure, [](const Node* node) { return is_pure(node->op) || node->op == Op::Return; });
   const std::optional<ForLoop> loop = only_loop(impure);
   for (const Value* parameter : function.parameters()) {
-    BufferUse& use = context.program.uses.emplace_back();
+    BufferUse& use = context.program.uses[parameter->index];
     if (parameter->type != Type::Buffer || parameter->uses.empty()) continue;
     use.read = std::ranges::any_of(parameter->uses, [](Use any) { return any.node->op != Op::Store; });
     use.written = std::ranges::any_of(parameter->uses, [](Use any) { return any.node->op != Op::Load; });

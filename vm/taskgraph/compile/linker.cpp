@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vm/taskgraph/compile/deferral.h"
 #include "vm/taskgraph/compile/host_memory.h"
 #include "vm/taskgraph/compile/steps.h"
 
@@ -23,6 +24,7 @@ class Linker {
 
   std::unique_ptr<Schedule> link(size_t next_task) {
     schedule_->steps = compile_steps(state_, layout_, next_task);
+    has_remainders_ = std::ranges::any_of(schedule_->steps, defers);
     for (Step& step : schedule_->steps) list_data(step);
     for (Step& step : schedule_->steps) place(step);
     write_bytecode();
@@ -54,6 +56,12 @@ class Linker {
     return std::make_shared<Allocation>(state_.runtime.memory_of(device), bytes);
   }
 
+  /// Whether only steps look at it, and only while the program waits.
+  bool may_adopt(const Entry& entry) const {
+    const auto needs_it_later = [&](const Step& step) { return remainder_reads(state_, step, entry); };
+    return !schedule_->has_java && (!has_remainders_ || std::ranges::none_of(schedule_->steps, needs_it_later));
+  }
+
   const std::shared_ptr<Copy>& copy_of(Entry& entry, Device& device) {
     std::shared_ptr<Copy>& copy = copies_[&device][entry.buffer.get()];
     if (copy) return copy;
@@ -61,7 +69,7 @@ class Linker {
       std::shared_ptr<Allocation>& arena = arenas_[{&device, location->arena}];
       if (!arena) arena = allocate(device, layout_.bytes_of(location->arena));
       copy = entry.buffer->add_copy({.allocation = arena, .offset = location->offset, .is_gathered = true});
-    } else if (auto host = schedule_->has_java ? nullptr : adopt_input(state_, entry, device)) {
+    } else if (auto host = may_adopt(entry) ? adopt_input(state_, entry, device) : nullptr) {
       copy = entry.buffer->add_copy({std::move(host)});
     } else {
       copy = entry.buffer->copy_on(state_.runtime.memory_of(device));
@@ -159,6 +167,7 @@ class Linker {
   std::map<std::pair<Device*, size_t>, std::shared_ptr<Allocation>> arenas_;
   std::map<Device*, decltype(Step::tables)> tables_;
   std::vector<Instruction> allocs_;
+  bool has_remainders_ = false;
 };
 
 }  // namespace

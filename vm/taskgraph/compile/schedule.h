@@ -35,6 +35,7 @@ struct Step {
 
   std::vector<DataUse> data;
   std::vector<DataUse> mirrored;  ///< Outputs that it also stores to the host, through further parameters.
+  bool owes_remainder = false;    ///< It has run, and its variant defers stores.
   std::map<const void*, std::unique_ptr<Allocation>> scratch;
   /// Shared by the graph's steps on this device, which run one after another.
   std::shared_ptr<std::deque<std::unique_ptr<Allocation>>> tables;

@@ -5,6 +5,7 @@
 
 #include "backends/large_stack.h"
 #include "vm/taskgraph/compile/bailout.h"
+#include "vm/taskgraph/compile/deferral.h"
 #include "vm/taskgraph/compile/host_memory.h"
 #include "vm/taskgraph/compile/row_facts.h"
 #include "vm/taskgraph/compile/serial_tasks.h"
@@ -77,6 +78,7 @@ class Compiler {
 
   std::vector<Step> compile_all() {
     place_sketchless_tasks();
+    if (may_combine() && !state_.settings->checks_races && next_task_ == 0) intermediates_.emplace(state_);
     for (;;) {
       std::vector<Step> steps;
       for (size_t task = 0; task < state_.tasks.size(); ++task) steps.push_back(make_step(task, 1));
@@ -84,8 +86,15 @@ class Compiler {
       if (state_.settings->checks_races) return steps;
       if (bail_out_failed(steps, specialize(steps)) || move_serial_tasks(state_, steps)) continue;
       steps = fuse(std::move(steps));
+      for (const Step& step : steps) {
+        if (step.task_count > 1) dump_task(state_, step);
+      }
       mirror_last(steps);
-      if (!bail_out_failed(steps, load(steps))) return steps;
+      if (!deferrals_hold(state_, steps)) {
+        intermediates_.reset();
+      } else if (!bail_out_failed(steps, load(steps))) {
+        return steps;
+      }
     }
   }
 
@@ -152,6 +161,7 @@ class Compiler {
     }
     step.code = count == 1 ? parts[0] : state_.runtime.code.sequence(parts);
     step.arguments.buffers = facts_of(state_, *layout_, step);
+    if (intermediates_) intermediates_->mark(step);
     if (const auto& external = state_.definition.tasks[first].external) {
       std::ranges::transform(external->accesses, std::back_inserter(step.declared_uses), use_for);
     } else if (state_.settings->checks_races) {
@@ -161,13 +171,15 @@ class Compiler {
     return step;
   }
 
-  /// A fused or mirrored step that fails is only taken apart.
+  /// A step that is fused, mirrored or may defer stores is only made plainer if it fails.
   bool bail_out_failed(const std::vector<Step>& steps, const std::vector<Obstacles>& obstacles) {
     bool has_failed = false;
     for (size_t i = 0; i < steps.size(); ++i) {
       if (obstacles[i].empty()) continue;
       has_failed = true;
-      if (steps[i].task_count > 1 || !steps[i].mirrored.empty()) {
+      if (std::ranges::any_of(steps[i].arguments.buffers, &ir::BufferFacts::is_deferrable)) {
+        intermediates_.reset();
+      } else if (steps[i].task_count > 1 || !steps[i].mirrored.empty()) {
         may_fuse_ = false;
       } else {
         bail_out(state_, steps[i].first_task, obstacles[i]);
@@ -230,6 +242,7 @@ class Compiler {
   GraphState& state_;
   const RowLayout* layout_;
   size_t next_task_;
+  std::optional<Intermediates> intermediates_;
   bool may_fuse_ = true;
 };
 
@@ -245,6 +258,7 @@ std::vector<Step> compile_steps(GraphState& state, const RowLayout& layout, size
 std::vector<ir::Obstacle> recompile(GraphState& state, Step& step) {
   Compiler compiler(state, nullptr);
   Step probe{.device = step.device, .code = step.code, .arguments = step.arguments};
+  for (ir::BufferFacts& facts : probe.arguments.buffers) facts.is_deferrable = false;
   Obstacles obstacles = compiler.specialize({&probe, 1})[0];
   if (obstacles.empty()) obstacles = compiler.load({&probe, 1})[0];
   if (obstacles.empty()) {

@@ -259,7 +259,7 @@ bool can_stream(const Column& column, Device& device) {
 
 class Overlapped final : public Chunks {
  public:
-  Overlapped(GraphState& state, const Schedule& schedule, Cutter cutter, int64_t chunk)
+  Overlapped(GraphState& state, Schedule& schedule, Cutter cutter, int64_t chunk)
       : state_(state), schedule_(schedule), cutter_(std::move(cutter)), chunk_(chunk) {}
 
   bool uploads(const Entry& entry) const override { return cutter_.has(entry, is_streamed_in); }
@@ -270,7 +270,7 @@ class Overlapped final : public Chunks {
       if (is_streamed_in(column)) column.entry->buffer->assign(*column.copy, Origin::Host);
       if (column.is_needed) column.entry->buffer->fill(*column.copy, lanes);
     }
-    for (const Step& step : schedule_.steps) note_writes(state_, step);
+    for (Step& step : schedule_.steps) note_writes(state_, step);
     Lane& lane = lanes.on(cutter_.device());
     lane.forbid_recording();
     lane.add([](Channel& channel) { channel.queue().finish(); });  // The other queues need what is not cut.
@@ -303,7 +303,7 @@ class Overlapped final : public Chunks {
   }
 
   GraphState& state_;
-  const Schedule& schedule_;
+  Schedule& schedule_;
   Cutter cutter_;
   int64_t chunk_;
 };

@@ -5,6 +5,7 @@
 
 #include "ir/evaluator.h"
 #include "vm/taskgraph/compile/bailout.h"
+#include "vm/taskgraph/compile/deferral.h"
 #include "vm/taskgraph/compile/host_memory.h"
 #include "vm/taskgraph/compile/serial_tasks.h"
 #include "vm/taskgraph/compile/steps.h"
@@ -154,7 +155,8 @@ void add_kernels(GraphState& state, Step& step, std::span<const ir::Bits> scalar
   LaunchMachine(state, step, std::move(buffers), lanes, progress, queue).run(scalars);
 }
 
-void note_writes(GraphState& state, const Step& step) {
+void note_writes(GraphState& state, Step& step) {
+  step.owes_remainder = defers(step);
   for (const DataUse& use : step.data) {
     if (!step.operands[use.parameter]->effect.writes) continue;
     use.entry->written_in = state.execution;

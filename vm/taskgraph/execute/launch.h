@@ -10,7 +10,7 @@ namespace landspout::taskgraph {
 bool launch(GraphState& state, Step& step, Lanes& lanes, Progress& progress);
 
 /// Records what the step writes in the graph's data.
-void note_writes(GraphState& state, const Step& step);
+void note_writes(GraphState& state, Step& step);
 
 /// Evaluates the step's host code with these scalars and buffers, and adds its kernels to one of the channel's queues.
 void add_kernels(GraphState& state, Step& step, std::span<const ir::Bits> scalars, std::vector<backends::Slice> buffers,

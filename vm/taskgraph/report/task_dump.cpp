@@ -40,10 +40,12 @@ void dump_task(const GraphState& state, const Step& step) {
     const int same_as = step.arguments.buffers[i].same_as;
     arguments.push_back(parameter->type != ir::Type::Buffer ? scalar_text(parameter->type, step.arguments.scalars[i])
                         : same_as >= 0 ? fmt::format("same {}", same_as)
-                                       : buffer_text(*step.operands[i], parameter->buffer.element));
+                                       : (step.arguments.buffers[i].is_deferrable ? "deferrable " : "") +
+                                             buffer_text(*step.operands[i], parameter->buffer.element));
     ++i;
   }
-  std::string name = name_of(state, step);
+  std::string name = state.definition.tasks[step.first_task].name;
+  if (step.task_count > 1) name += fmt::format("+{}", step.task_count - 1);
   std::ranges::replace_if(name, [](unsigned char letter) { return letter == '/' || letter < ' '; }, '_');
   const std::filesystem::path file = folder / (name + ".ir");
   std::error_code reported_by_append;

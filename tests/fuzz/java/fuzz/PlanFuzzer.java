@@ -112,6 +112,12 @@ public final class PlanFuzzer {
         return new Step(kinds.get(random.nextInt(kinds.size())), random.nextInt(TAIL), random.nextInt(TAIL));
     }
 
+    /** Of a chain, in which an array that nothing downloads need not be stored. */
+    private Step link(int from) {
+        String name = oneIn(4) ? "mirror" : "overwrite";
+        return new Step(PlanTasks.KERNELS.stream().filter(kind -> kind.name().equals(name)).findFirst().orElseThrow(), from, (from + 1) % TAIL);
+    }
+
     /** Either every array is declared for the device, or none is. */
     private void drawRules(PlanModel model) {
         boolean declaresAll = reloads || !oneIn(3);
@@ -153,9 +159,9 @@ public final class PlanFuzzer {
         PlanModel model = new PlanModel(expected);
         member.model = model;
         TaskGraph graph = new TaskGraph(member.name);
-        boolean isCuttable = oneIn(reloads ? 2 : 8), mayUseJava = oneIn(3);
-        for (int t = 0, count = 1 + random.nextInt(isCuttable ? 2 : 4); t < count; t++) {
-            Step step = drawStep(isCuttable, mayUseJava);
+        boolean isCuttable = oneIn(reloads ? 2 : 8), mayUseJava = oneIn(3), isChain = oneIn(4);
+        for (int t = 0, count = 1 + random.nextInt(isCuttable ? 2 : 4), start = random.nextInt(TAIL); t < count; t++) {
+            Step step = isChain && !oneIn(6) ? link((start + t) % TAIL) : drawStep(isCuttable, mayUseJava);
             graph.task("t" + t, step.kind().code(), actual.arrays[step.from()], actual.arrays[step.to()], actual.stage);
             model.steps.add(step);
             tell("g%d: %s from %d to %d", members.size(), step.kind().name(), step.from(), step.to());
