@@ -5,4 +5,4 @@ landspout_publish_headers(ir_files)
 
 # For contributors, so it is not installed.
 add_executable(landspout-opt main.cpp experiment.cpp java_tasks.cpp)
-target_link_libraries(landspout-opt PRIVATE ir_files backends landspout_launcher)
+target_link_libraries(landspout-opt PRIVATE ir_files backends landspout landspout_launcher)

@@ -4,14 +4,12 @@
 
 #include <algorithm>
 
-#include "backends/cuda/ptx.h"
-#include "backends/levelzero/spirv.h"
-#include "backends/opencl/source.h"
 #include "ir/clone.h"
 #include "ir/passes/pipeline.h"
 #include "ir/text.h"
 #include "ir/verifier.h"
 #include "launcher/user_error.h"
+#include "vm/bridge/kernel_source.h"
 
 namespace landspout::tools {
 namespace {
@@ -45,12 +43,10 @@ Names chosen_passes(const std::string& text, const Choices& choices) {
 }
 
 std::string emit(const std::string& language, const ir::Function& kernel) {
-  if (language == "ptx") return backends::cuda::emit_ptx(kernel, {});
-  const backends::Capabilities nvidia{.compilers = backends::kNvidiaOpenCl | backends::nvidia_assembler(90)};
-  const backends::Capabilities intel{.compilers = backends::kIntelGpu};
-  if (language == "opencl") return backends::opencl::emit_source(kernel, {nvidia, 90});
-  if (language == "opencl-intel") return backends::opencl::emit_source(kernel, {intel});
-  if (language == "spirv") return backends::levelzero::emit_spirv(kernel, intel).code;
+  bridge::SourceQuery query{kernel, language};
+  bridge::landspout_emit_kernel(query);
+  if (!query.error.empty()) throw launcher::UserError(query.error);
+  if (!query.source.empty()) return query.source;
   throw UsageError(fmt::format("--emit is ptx, opencl, opencl-intel or spirv, not '{}'", language));
 }
 
