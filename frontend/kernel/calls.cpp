@@ -17,6 +17,7 @@
 #include "frontend/kernel/strings.h"
 #include "frontend/kernel/type_tests.h"
 #include "frontend/kernel/work_items.h"
+#include "ir/strict_math.h"
 
 namespace landspout::frontend {
 namespace {
@@ -165,6 +166,10 @@ void enter_method(Context& context, Frame& frame) {
   // Libraries seldom recurse, so their frames get a signature only once they do.
   if (!frame.is_hidden || std::ranges::count(context.walker.state.frames, method, &Frame::method) > 1) {
     frame.note = signature_of(context, frame.locals);
+  }
+  if (frame.is_hidden && classfile::dotted_name(method.owner->name) == ir::kStrictMath) {
+    frame.caller = std::make_shared<const ir::Position>(
+        ir::Position{.class_name = std::string(ir::kStrictMath), .method = method.info->name, .caller = frame.caller});
   }
   if (frame.is_hidden) return;
   if (context.sketch.method == nullptr) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/analysis/contest.h"
+#include "ir/strict_math.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
@@ -123,12 +124,13 @@ bool feeds_reduce_target(const Value* value) {
 }
 
 Accumulations find_accumulations(ForLoop loop, bool fast_math) {
+  const bool may_round = fast_math && !is_strict_math(*loop.node);
   const Influence influence = influence_of_carried(loop);
   Accumulations all;
   std::vector<size_t> others;
   for (size_t i = 0; i < loop.carried_count(); ++i) {
     std::optional<Chain> chain = trace_chain(loop.carried(i), {loop.body().last(), static_cast<int>(i)}, influence);
-    if (chain && (!chain->rounds || fast_math || (!chain->is_observed && feeds_reduce_target(loop.node->result(i))))) {
+    if (chain && (!chain->rounds || may_round || (!chain->is_observed && feeds_reduce_target(loop.node->result(i))))) {
       all.found.push_back({{i}, std::move(*chain)});
     } else {
       others.push_back(i);

@@ -47,6 +47,7 @@ endforeach()
 add_device_test(fast_products_cuda cuda tornado-test --fast-math --device=cuda -Dproducts.tolerance=1e-3
                 "DeviceSuite#TiledProducts")
 foreach(device cpu cuda)
+  add_device_test(strict_under_fast_math_${device} ${device} tornado-test --fast-math --device=${device} "DeviceSuite#StrictMathBits")
   add_device_test(cases_${device}_own_vm ${device} tornado-test --verbose --vm=landspout --device=${device})
 endforeach()
 foreach(device cpu cuda opencl)

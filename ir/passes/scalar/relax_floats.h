@@ -3,7 +3,7 @@
 
 namespace landspout::ir {
 
-/// With `--fast-math`, marks every float operation `relaxed`.
+/// With `--fast-math`, marks every float operation `relaxed`, but for those of StrictMath.
 bool relax_floats(Function& function, PassContext& context);
 
 }  // namespace landspout::ir
