@@ -1,6 +1,7 @@
 #include "frontend/kernel/exceptions.h"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "frontend/kernel/fields.h"
@@ -19,18 +20,42 @@ std::span<const BasicBlock::Handler> handlers_of(const Frame& frame) {
   return frame.plan->blocks[frame.step->block].handlers;
 }
 
+bool takes(Context& context, const Method& method, const BasicBlock::Handler& handler, const Class& thrown) {
+  return handler.catch_type == 0 ||
+         is_subtype(thrown, context.classes.find(*method.owner, method.file->pool.class_name(handler.catch_type)));
+}
+
 std::optional<Catcher> find_catcher(Context& context, const Class& thrown) {
   const std::vector<Frame>& frames = context.walker.state.frames;
   for (size_t i = frames.size(); i-- > 0;) {
-    const Method& method = frames[i].method;
     for (const BasicBlock::Handler& handler : handlers_of(frames[i])) {
-      if (handler.catch_type == 0 ||
-          is_subtype(thrown, context.classes.find(*method.owner, method.file->pool.class_name(handler.catch_type)))) {
-        return Catcher{i, handler.block};
-      }
+      if (takes(context, frames[i].method, handler, thrown)) return Catcher{i, handler.block};
     }
   }
   return std::nullopt;
+}
+
+/// Whether every way through the handler ends in throwing what it caught, as a `finally` does.
+bool only_rethrows(const MethodPlan& plan, int handler) {
+  using enum classfile::Opcode;
+  const Step& keeping = plan.steps[plan.blocks[handler].first_step];
+  if (keeping.opcode != Astore) return false;
+  const auto uses_kept = [&](int step, classfile::Opcode opcode) {
+    return plan.steps[step].opcode == opcode && plan.steps[step].operand == keeping.operand;
+  };
+  std::set<int> seen;
+  for (std::vector pending = {handler}; !pending.empty();) {
+    const BasicBlock& block = plan.blocks[pending.back()];
+    pending.pop_back();
+    for (int step = block.first_step; step <= block.last_step; ++step) {
+      if (&plan.steps[step] != &keeping && uses_kept(step, Astore)) return false;
+    }
+    const int last = block.last_step;
+    if (block.successors.empty() && (plan.steps[last].opcode != Athrow || !uses_kept(last - 1, Aload))) return false;
+    std::ranges::copy_if(block.successors, std::back_inserter(pending),
+                         [&](int next) { return seen.insert(next).second; });
+  }
+  return true;
 }
 
 const DeclaredField& message_field(Context& context) {
@@ -100,7 +125,13 @@ bool has_handlers(const Context& context) {
                              [](const Frame& frame) { return !handlers_of(frame).empty(); });
 }
 
-bool is_caught(Context& context, const Class& thrown) { return find_catcher(context, thrown).has_value(); }
+bool is_swallowed(Context& context, const Class& thrown) {
+  return std::ranges::any_of(context.walker.state.frames, [&](const Frame& frame) {
+    return std::ranges::any_of(handlers_of(frame), [&](const BasicBlock::Handler& handler) {
+      return takes(context, frame.method, handler, thrown) && !only_rethrows(*frame.plan, handler.block);
+    });
+  });
+}
 
 bool is_about_to_throw(const Context& context) {
   if (context.throwing_depth > 0) return true;

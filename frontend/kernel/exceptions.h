@@ -19,8 +19,8 @@ void walk_throwing(Context& context, const BasicBlock& block, const std::functio
 /// Whether a `catch` or `finally` of any frame covers the current instruction.
 bool has_handlers(const Context& context);
 
-/// Whether one of them would take an exception of this class.
-bool is_caught(Context& context, const Class& thrown);
+/// Whether one of them may keep an exception of this class from leaving the task.
+bool is_swallowed(Context& context, const Class& thrown);
 
 /// Whether every way on from here leads to a `throw`.
 bool is_about_to_throw(const Context& context);

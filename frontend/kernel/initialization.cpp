@@ -86,7 +86,8 @@ bool require_initialized(Context& context, const Class& type) {
   }
   std::vector<const Class*>& awaited = context.sketch.awaited_classes;
   if (std::ranges::count(awaited, &type) == 0) awaited.push_back(&type);
-  if (is_caught(context, context.find("java/lang/ExceptionInInitializerError"))) {
+  // What a `finally` writes on the way out is not seen, since the execution then ends with the exception.
+  if (is_swallowed(context, context.find("java/lang/ExceptionInInitializerError"))) {
     context.refuse("class",
                    classfile::dotted_name(type.name) + " is not initialized yet, and the task would handle a failure",
                    "use the class once before execute()");

@@ -57,6 +57,31 @@ public class InitializerOrder {
         static final int LAST = TABLE[2];
     }
 
+    static class Guarded {
+        static final int BONUS = note("guarded");
+    }
+
+    static class BrokenToo {
+        static final int LAST = (new int[0])[0];
+    }
+
+    record Lease(int[] values, int index) implements AutoCloseable {
+        @Override
+        public void close() {
+            values[index] *= 2;
+        }
+    }
+
+    static void withCleanUp(int[] values) {
+        for (@Parallel int i = 0; i < values.length; i++) {
+            try (Lease lease = new Lease(values, i)) {
+                values[lease.index()] += values[i] == -1 ? Guarded.BONUS : values[i] == -2 ? BrokenToo.LAST : 0;
+            } finally {
+                values[i]++;
+            }
+        }
+    }
+
     enum Rounding { DOWN, UP }
 
     /** Runs a task while its own `static final` is still unset, and again after that. */
@@ -89,13 +114,12 @@ public class InitializerOrder {
             step(plan, values, -2, setting + 1, "interface");
             step(plan, values, -3, setting + 1, "base");
             step(plan, values, -1, -2);
-            values[0] = -4;
-            try {
-                plan.execute();
-                throw new AssertionError("the initializer's exception is lost");
-            } catch (ExceptionInInitializerError error) {
-                expect(ArrayIndexOutOfBoundsException.class, error.getCause().getClass());
-            }
+            fail(plan, values, -4);
+        }
+        try (TornadoExecutionPlan plan = planFor(InitializerOrder::withCleanUp, values)) {
+            step(plan, values, 3, 7);
+            step(plan, values, -1, 2 * setting + 1, "guarded");
+            fail(plan, values, -2);
         }
         try (TornadoExecutionPlan plan = planFor(Kernels::advance, values)) {
             plan.withPreCompilation();
@@ -114,6 +138,16 @@ public class InitializerOrder {
         expect(result, values[0]);
         expect(List.of(initialized), LOG);
         LOG.clear();
+    }
+
+    private static void fail(TornadoExecutionPlan plan, int[] values, int input) {
+        values[0] = input;
+        try {
+            plan.execute();
+            throw new AssertionError("the initializer's exception is lost");
+        } catch (ExceptionInInitializerError error) {
+            expect(ArrayIndexOutOfBoundsException.class, error.getCause().getClass());
+        }
     }
 
     private static TornadoExecutionPlan planFor(Task1<int[]> task, int[] values) {
