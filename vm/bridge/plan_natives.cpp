@@ -50,9 +50,7 @@ void destroy(jlong handle) { delete reinterpret_cast<Handle*>(handle); }
 jlong create_graph(jstring name, jobject keeper) {
   taskgraph::Definition definition{
       .name = text(name), .default_device = &runtime().devices.default_device(), .keeper = keep_weakly(keeper)};
-  auto graph = std::make_shared<Graph>(runtime(), std::move(definition));
-  taskgraph::list_graph(graph);
-  return reinterpret_cast<jlong>(new Handle(std::move(graph)));
+  return reinterpret_cast<jlong>(new Handle(taskgraph::make_listed_graph(runtime(), std::move(definition))));
 }
 
 void add_task(jlong graph, jstring id, jstring device, jobject code, jobjectArray arguments) {

@@ -412,8 +412,10 @@ std::vector<LeafRef> Graph::leaves_of_groups(const Reach& reach) {
 
 bool Graph::download(const Piece& piece, Lanes& lanes) {
   const std::shared_ptr<Buffer> buffer = value_of(*piece.leaf);
-  if (buffer) buffer->download(piece, lanes);
-  return buffer != nullptr;
+  if (!buffer) return false;
+  buffer->download(piece, lanes);
+  if (piece.bytes == piece.leaf->bytes()) state_.data.find(*piece.leaf)->fetched_after = last_run_;
+  return true;
 }
 
 std::shared_ptr<Buffer> Graph::share(const LeafRef& leaf) {

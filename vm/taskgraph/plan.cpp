@@ -135,22 +135,18 @@ Verdict Plan::verdict_on(const std::string& task) {
 
 void Plan::check_imports(Member& member) {
   for (const Declaration* consumption : member.unchecked_imports) {
-    find_graphs(*consumption, outsiders_);
-    if (!outsiders_.empty()) continue;
+    if (has_been_listed(*consumption)) continue;
     throw api_error("TornadoRuntimeException",
-                    "Graph {} consumes from \"{}\", but there is no graph of that name. Check its spelling, and keep "
-                    "the producer's plan open",
+                    "Graph {} consumes from \"{}\", but there is no graph of that name. Check its spelling",
                     member.graph->definition().name, consumption->producer);
   }
   member.unchecked_imports.clear();
-  outsiders_.clear();
 }
 
 /// Of several graphs with the name, from the one that ran last.
 std::shared_ptr<Buffer> Plan::import(const Declaration& consumption, const Leaf& leaf) {
   find_graphs(consumption, outsiders_);
-  std::shared_ptr<Buffer> latest;
-  uint64_t latest_run = 0;
+  auto [latest, latest_run] = find_left_behind(consumption, leaf);
   for (const auto& graph : outsiders_) {
     const std::lock_guard lock(graph->mutex());
     graph->expect_consumers();

@@ -43,7 +43,8 @@ struct Entry {
 
   bool is_mapped = false;
   bool is_map_source = false;
-  uint64_t written_in = 0;  ///< The last execution that wrote it, if any has.
+  uint64_t written_in = 0;     ///< The last execution that wrote it, if any has.
+  uint64_t fetched_after = 0;  ///< The graph's last run before it was downloaded whole, on demand.
   /// Element 0 of a `@Reduce` target, when it first was one.
   std::optional<ir::Bits> reduction_start;
   bool has_warned_of_start = false;
