@@ -1,3 +1,6 @@
 landspout_java_jar(manual_checks)
-add_dependencies(manual_checks product landspout-opt)
-add_test(NAME manual COMMAND tornado --hotspot -cp ${manual_checks_JAR} Manual ${PROJECT_SOURCE_DIR})
+add_dependencies(manual_checks distribution landspout-opt)
+set(manual tornado --hotspot -cp ${manual_checks_JAR} Manual ${PROJECT_SOURCE_DIR})
+add_test(NAME manual COMMAND ${manual})
+add_test(NAME manual_whole CONFIGURATIONS full COMMAND ${manual} .)
+set_tests_properties(manual_whole PROPERTIES RUN_SERIAL ON TIMEOUT 14400)

@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
-import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 
 /** Completes a block of Java to a class, compiles it and runs it. */
 final class JavaSample {
@@ -62,13 +61,20 @@ final class JavaSample {
                 + task.get().group(1) + arguments + "); }}";
     }
 
-    /** Leaves the source file in {@code sources}. Returns what it printed, or nothing if its device is absent. */
-    Optional<String> run(Path sources, Path classes) throws Exception {
-        compile(Files.writeString(sources.resolve(className() + ".java"), source()), classes);
-        String backend = TornadoExecutionPlan.DEFAULT_DEVICE.getDeviceName();
-        if (!backend.startsWith(block.note("needs"))) {
-            return Optional.empty();
+    /** Leaves the source file in {@code sources}. */
+    void compile(Path sources, Path classes) throws IOException {
+        Path source = Files.writeString(sources.resolve(className() + ".java"), source());
+        String api = Manual.HOME.resolve("share/java/tornado/tornado-api.jar").toString();
+        String classPath = String.join(File.pathSeparator, api, System.getProperty("java.class.path"), classes.toString());
+        try (ByteArrayOutputStream errors = new ByteArrayOutputStream()) {
+            int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, "-g", "-proc:none", "-cp",
+                    classPath, "-d", classes.toString(), source.toString());
+            Manual.require(status == 0, errors.toString(StandardCharsets.UTF_8));
         }
+    }
+
+    /** Returns what it printed. */
+    String run(Path classes) throws Exception {
         PrintStream console = System.out;
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         System.setOut(new PrintStream(output, true, StandardCharsets.UTF_8));
@@ -83,16 +89,6 @@ final class JavaSample {
         } finally {
             System.setOut(console);
         }
-        return Optional.of(output.toString(StandardCharsets.UTF_8));
-    }
-
-    private static void compile(Path source, Path classes) throws IOException {
-        String api = Manual.HOME.resolve("share/java/tornado/tornado-api.jar").toString();
-        String classPath = String.join(File.pathSeparator, api, System.getProperty("java.class.path"), classes.toString());
-        try (ByteArrayOutputStream errors = new ByteArrayOutputStream()) {
-            int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, "-g", "-proc:none", "-cp",
-                    classPath, "-d", classes.toString(), source.toString());
-            Manual.require(status == 0, errors.toString(StandardCharsets.UTF_8));
-        }
+        return output.toString(StandardCharsets.UTF_8);
     }
 }

@@ -1,44 +1,53 @@
 import java.io.File;
 import java.io.IOException;
-import java.io.StringReader;
 import java.lang.reflect.InvocationTargetException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import javax.xml.parsers.DocumentBuilderFactory;
-import org.xml.sax.InputSource;
 
 /** Runs the samples and follows the links of the README and docs/, as docs/internals/contributing.md describes. */
 public final class Manual {
     static final Path HOME = Path.of(System.getProperty("tornado.home"));
-    private static final Pattern COMMAND = Pattern.compile("(\\w+=\\w+ )?(build/bin/)?(tornado|landspout-opt) .*");
-    private static final Pattern FILE = Pattern.compile("(?<= )\\w+\\.(java|ir)\\b");
+    /** A command, unless it is a synopsis with brackets. */
+    private static final Pattern COMMAND = Pattern.compile("(?m)^(tornado|java |tools/|landspout-opt)[^\\[\\n]*$");
 
     private final Path work = Files.createTempDirectory("manual");
+    private final Shell shell;
+    private final boolean hasTime;
+    private final Pattern wanted;
     private final List<String> faults = new ArrayList<>();
     private int passed;
     private int skipped;
 
-    private Manual() throws IOException {}
+    private Manual(Path root, String wanted) throws IOException {
+        hasTime = wanted != null;
+        this.wanted = Pattern.compile(hasTime ? wanted : "");
+        shell = new Shell(root, work, hasTime ? Duration.ofHours(2) : Duration.ofMinutes(2));
+    }
 
-    /** The argument is the repository's root. */
+    /**
+     * The first argument is the repository's root. A second asks also for the samples that need time; of those and of
+     * the shell's, only the ones whose place, such as docs/vm.md:12, it matches as a regular expression.
+     */
     public static void main(String[] args) throws IOException {
-        Path root = Path.of(args[0]);
+        Path root = Path.of(args[0]).toAbsolutePath();
         List<Page> pages = new ArrayList<>(List.of(Page.read(root.resolve("README.md"))));
         try (Stream<Path> files = Files.walk(root.resolve("docs"))) {
             for (Path file : files.filter(each -> each.toString().endsWith(".md")).sorted().toList()) {
                 pages.add(Page.read(file));
             }
         }
-        Manual manual = new Manual();
-        pages.forEach(manual::checkCode);
-        pages.forEach(manual::checkCommands);
+        Manual manual = new Manual(root, args.length > 1 ? args[1] : null);
+        // Java first, since the commands name its files.
+        pages.forEach(page -> manual.checkBlocks(page, true));
+        manual.attempt("tests/docs/given.sh", () -> manual.shell.run("make_files"));
+        pages.forEach(page -> manual.checkBlocks(page, false));
         pages.forEach(manual::checkLinks);
         manual.checkLinks(Page.read(root.resolve("CHANGELOG.md")));
         try (Stream<Path> files = Files.walk(manual.work)) {
@@ -67,61 +76,55 @@ public final class Manual {
         }
     }
 
-    private void checkCode(Page page) {
+    private void checkBlocks(Page page, boolean ofJava) {
         List<Page.Block> blocks = page.blocks();
         for (int i = 0; i < blocks.size(); i++) {
             Page.Block block = blocks.get(i);
+            String place = shell.checkout().relativize(page.path()) + ":" + block.line();
+            if (block.language().equals("java") != ofJava || !ofJava && !wanted.matcher(place).find()) {
+                continue;
+            }
+            boolean followsJava = i > 0 && blocks.get(i - 1).language().equals("java");
             Optional<String> output = blocks.stream().skip(i + 1L).findFirst()
                     .filter(next -> next.language().equals("output")).map(Page.Block::code);
-            attempt(page.path() + ":" + block.line(), () -> checkBlock(page, block, output));
+            attempt(place, () -> {
+                switch (block.language()) {
+                    case "java" -> checkJava(page, place, block, output);
+                    case "sh" -> runIfPossible(place, block, () -> shell.run(block));
+                    case "output" -> require(followsJava, "no block of Java prints it");
+                    case "text" -> require(!COMMAND.matcher(block.code()).find(), "a command belongs in a block of sh");
+                    default -> runIfPossible(place, block, () -> {
+                        Files.writeString(work.resolve("sample"), block.code());
+                        shell.run("try_" + block.language() + " \"$PWD/sample\"");
+                    });
+                }
+            });
         }
     }
 
-    private void checkBlock(Page page, Page.Block block, Optional<String> expected) throws Exception {
-        switch (block.language()) {
-            case "java" -> {
-                Path classes = Files.createDirectories(work.resolve(page.path().getFileName() + ".classes"));
-                Optional<String> printed = new JavaSample(block).run(work, classes);
-                if (printed.isEmpty()) {
-                    skip(page, block, "it compiles, and needs " + block.note("needs"));
-                    return;
-                }
-                require(expected.isEmpty() || expected.equals(printed), "it prints " + printed.get());
-                passed++;
-            }
-            case "ir" -> runCommand("landspout-opt --bisect " + Files.writeString(work.resolve("sample.ir"), block.code()));
-            case "xml" -> DocumentBuilderFactory.newInstance().newDocumentBuilder()
-                    .parse(new InputSource(new StringReader("<sample>" + block.code() + "</sample>")));
-            case "kotlin" -> skip(page, block, "it is for Gradle");
-            case Page.Block.INDENTED -> require(!block.code().matches(".*(\\);|[ ;]\\}|\\) \\{)"), "Java belongs in a fenced block");
-            default -> require(List.of("sh", "text", "output").contains(block.language()), "this test cannot run " + block.language());
-        }
+    private void checkJava(Page page, String place, Page.Block block, Optional<String> expected) throws Exception {
+        Path classes = Files.createDirectories(work.resolve(page.path().getFileName() + ".classes"));
+        JavaSample sample = new JavaSample(block);
+        sample.compile(work, classes);
+        runIfPossible(place, block, () -> {
+            String printed = sample.run(classes);
+            require(printed.equals(expected.orElse(printed)), "it prints " + printed);
+        });
     }
 
-    private void skip(Page page, Page.Block block, String reason) {
-        System.out.println(page.path() + ":" + block.line() + ": not run: " + reason);
-        skipped++;
-    }
-
-    /** After all the code, whose files they name. */
-    private void checkCommands(Page page) {
-        for (Page.Block block : page.blocks()) {
-            for (String line : block.language().equals("sh") ? block.code().lines().toList() : List.<String>of()) {
-                boolean namesSample = FILE.matcher(line).results().anyMatch(file -> Files.exists(work.resolve(file.group())));
-                if (COMMAND.matcher(line).matches() && namesSample) {
-                    attempt(page.path() + ":" + block.line(), () -> runCommand(line.replace("build/bin/", "")));
-                }
+    private void runIfPossible(String place, Page.Block block, Check check) throws Exception {
+        for (String need : block.note("needs").split(" ")) {
+            if (need.equals("time") ? !hasTime : !need.isEmpty() && !shell.has(need)) {
+                System.out.println(place + ": not run: it needs " + need);
+                skipped++;
+                return;
             }
         }
-    }
-
-    private void runCommand(String command) throws IOException, InterruptedException {
-        ProcessBuilder shell = new ProcessBuilder("sh", "-c", command).directory(work.toFile()).redirectErrorStream(true);
-        shell.environment().merge("PATH", HOME.resolve("bin").toString(), (path, bin) -> bin + File.pathSeparator + path);
-        Process process = shell.start();
-        String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        require(process.waitFor() == 0, command + " fails:\n" + output);
+        check.run();
         passed++;
+        if (!block.note("needs").isEmpty()) {
+            System.out.println(place + ": ran");
+        }
     }
 
     private void checkLinks(Page page) {

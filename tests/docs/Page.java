@@ -13,10 +13,8 @@ import java.util.regex.Pattern;
 
 /** The blocks of code, the links and the headings of a Markdown file. */
 record Page(Path path, List<Block> blocks, List<String> links, Set<String> anchors) {
-    /** {@code notes} are the comments before it, by their first word. An indented line is a block of its own. */
+    /** {@code notes} are the comments before it, by their first word. An indented block is for the shell. */
     record Block(int line, String language, String code, Map<String, String> notes) {
-        static final String INDENTED = "indented";
-
         String note(String name) {
             return notes.getOrDefault(name, "");
         }
@@ -43,7 +41,10 @@ record Page(Path path, List<Block> blocks, List<String> links, Set<String> ancho
             } else if (note.matches()) {
                 notes.put(note.group(1), note.group(2));
             } else if (line.startsWith("    ")) {
-                page.blocks.add(new Block(i + 1, Block.INDENTED, line.strip(), Map.of()));
+                List<String> indented = lines.stream().skip(i).takeWhile(each -> each.startsWith("    ")).toList();
+                page.blocks.add(new Block(i + 1, "sh", String.join("\n", indented).stripIndent() + "\n", Map.copyOf(notes)));
+                notes.clear();
+                i += indented.size() - 1;
             } else if (line.startsWith("#")) {
                 page.anchors.add(line.toLowerCase(Locale.ROOT).replaceAll("^#+ |[^\\w -]", "").replace(' ', '-'));
             } else {
