@@ -21,7 +21,8 @@ std::optional<std::string> need_for_hotspot(const RunOptions& options, const Jdk
 }
 
 Host requested_host(const RunOptions& options) {
-  if (!find_option(options, {"-Dtornado.offloadCalls=true"})) return options.host.value_or(kDefaultHost);
+  if (!find_option(options, {"-Dtornado.offloadCalls=true", "-Dtornado.offloadCalls=always"}))
+    return options.host.value_or(kDefaultHost);
   if (options.host == Host::kHotSpot) throw UsageError("--offload-calls needs Landspout's VM, not HotSpot");
   return Host::kLandspout;
 }

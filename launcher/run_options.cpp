@@ -19,7 +19,7 @@ constexpr std::string_view kHelp = R"(Where code runs:
 How kernels are compiled:
   --fast-math                 allow fused multiply-add, reassociation and approximate functions
   --unchecked                 drop the run-time checks that could not be proved or hoisted
-  --offload-calls             offload parallel streams and calls of @Parallel methods (Landspout's VM)
+  --offload-calls[=always]    offload parallel streams and calls of @Parallel methods (Landspout's VM)
   --check-races               evaluate tasks slowly and report conflicting accesses
 
 What is shown:
@@ -55,6 +55,7 @@ constexpr Switch kSwitches[] = {
     {"--unchecked", "", "-Dtornado.unchecked=true"},
     {"--check-races", "", "-Dtornado.checkRaces=true"},
     {"--offload-calls", "", "-Dtornado.offloadCalls=true"},
+    {"--offload-calls=always", "", "-Dtornado.offloadCalls=always"},
     {"--threadInfo", "", "-Dtornado.threadInfo=true"},
     {"--printKernel", "-pk", "-Dtornado.printKernel=true"},
     {"--printBytecodes", "-pbc", "-Dtornado.print.bytecodes=true"},

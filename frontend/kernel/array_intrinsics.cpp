@@ -152,6 +152,12 @@ void fill(Context& context, const Call& call) {
   call.give({});
 }
 
+void require_new(Context& context, const Call& call) {
+  if (context.is(call.argument(0), Referent::Kind::Host))
+    context.refuse("returned-array", "it returns an array that it has not made", "return nothing");
+  call.give({});
+}
+
 /// The JDK's version forks tasks.
 void prefix(Context& context, const Call& call) {
   if (element_of(call.type.parameters[0].substr(1)) == ir::Element::Ref) return context.walker.inline_call(call.method);
@@ -176,6 +182,7 @@ void add_array_intrinsics(Intrinsics& table) {
   table["java/util/Arrays.fill"] = fill;
   table["java/util/Arrays.parallelPrefix"] = prefix;
   table["java/util/Arrays.parallelSetAll"] = same_as("setAll");
+  table["uk/ac/manchester/tornado/api/internal/OffloadedCall.requireNew"] = require_new;
 }
 
 }  // namespace landspout::frontend

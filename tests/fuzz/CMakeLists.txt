@@ -25,6 +25,18 @@ add_task_test(jit ${compare} -XX:CompileThreshold=256 -Xbatch ${digest} 200)
 
 add_test(NAME fuzz_plans COMMAND ${fuzz} --device=cpu fuzz.PlanFuzzer 0 300)
 
+# PoCL has memory of its own, and takes a second for each kernel.
+function(add_offload_test device programs calls)
+  add_test(NAME fuzz_offload_${device} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/compare_offloaded.sh $<TARGET_FILE:tornado>
+                                               ${fuzzers_JAR} 0 ${programs} --device=${device} -Dfuzz.calls=${calls})
+  set_tests_properties(fuzz_offload_${device} PROPERTIES ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}" TIMEOUT 300
+                       SKIP_REGULAR_EXPRESSION "There is no ${device} device")
+endfunction()
+
+add_offload_test(cpu 100 14)
+add_offload_test(opencl 100 4)
+add_offload_test(cuda 300 14)
+
 # The libFuzzer targets are always compiled, and linked in a build that has the instrumentation.
 foreach(parser class_file ir_text)
   add_library(${parser}_target OBJECT ${parser}_target.cpp)

@@ -25,6 +25,7 @@ add_comparison(corpus_collecting_often -XX:CollectEvery=64 ${corpus} Corpus Byte
 add_comparison(corpus_compiled -Xcomp ${corpus} Corpus Bytecodes Failures)
 add_comparison(corpus_compiled_collecting_often -XX:CollectEvery=64 -Xbatch -XX:CompileThreshold=1024 ${corpus}
                Corpus Library Invocation Threads VirtualThreads Unloading)
+add_comparison(corpus_offloading -Dtornado.offloadCalls=true ${corpus} Corpus)
 add_comparison(side_exits -XX:CompileThreshold=256 -Xbatch ${corpus} Corpus Exits Loops Intrinsics)
 add_comparison(small_heap -Xmixed -Xmx48m ${corpus} Exhaustion)
 foreach(ending return exit halt throw signal)

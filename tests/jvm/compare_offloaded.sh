@@ -1,13 +1,17 @@
 #!/usr/bin/env bash
 # usage: compare_offloaded.sh TORNADO CLASS_PATH
-# Fails unless PlainCalls prints the same with --offload-calls as on HotSpot, and just the expected calls were offloaded.
+# Fails unless PlainCalls prints the same with --offload-calls as on HotSpot, and --explain tells where its calls ran.
 set -euo pipefail
-trace=$(mktemp)
-warnings=$(mktemp)
-trap 'rm -f "$trace" "$warnings"' EXIT
+told=$(mktemp)
+trap 'rm -f "$told"' EXIT
 
-diff <("$1" --hotspot -cp "$2" PlainCalls) \
-  <("$1" --vm=landspout --offload-calls --device=cpu --trace="$trace" -cp "$2" PlainCalls 2>"$warnings")
+expected=$("$1" --hotspot -cp "$2" PlainCalls)
+diff <(echo "$expected") <("$1" --offload-calls=always --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
 diff <(printf '%s\n' Arrays.parallel{Prefix,Sort} DoubleStream.{average,toArray} IntStream.{allMatch,anyMatch,count,forEach,max,min,reduce,toArray} LongStream.sum \
-  PlainCalls.{fill,largest,scale,sum}) <(grep -oE '([A-Za-z]+Stream|Arrays)\.[a-zA-Z]+|PlainCalls\.(scale|tiny|sum|fill|largest)' "$trace" | sort -u)
-test "$(grep -c 'calls of PlainCalls.describe stay on the host' "$warnings")" = 1
+  PlainCalls.{fill,largest,scale,sum,tiny}) <(sed -nE 's/^calls of ([A-Za-z.]+) .*: [0-9]+ on cpu.*/\1/p' "$told" | sort -u)
+test "$(grep -c 'warning: ' "$told")" = 1
+grep -q 'warning: calls of PlainCalls.describe stay on the host' "$told"
+grep -q 'calls of PlainCalls.divide .* they stayed because on cpu it threw java.lang.ArithmeticException' "$told"
+
+diff <(echo "$expected") <("$1" --offload-calls --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
+grep -q 'calls of PlainCalls.tiny in PlainCalls.main, line [0-9]*: 1 on the host.* too short' "$told"

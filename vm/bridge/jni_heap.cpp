@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "backends/cores.h"
+#include "system/fixed_heap.h"
 #include "vm/bridge/arrays.h"
 
 namespace landspout::bridge {
@@ -56,7 +57,14 @@ Local<jintArray> int_array(const std::array<int32_t, 3>& values) {
   return array;
 }
 
+system::FixedHeap* fixed_heap_of(JavaVM& vm) {
+  void* heap = nullptr;
+  return vm.GetEnv(&heap, system::FixedHeap::kVersion) == JNI_OK ? static_cast<system::FixedHeap*>(heap) : nullptr;
+}
+
 }  // namespace
+
+JniHeap::JniHeap(JavaVM& vm) : fixed_(fixed_heap_of(vm)), classes_(vm) {}
 
 const frontend::Class& JniHeap::find_class(const frontend::Class& referrer, std::string_view name) {
   return classes_.find(java_class(referrer), name);
@@ -157,10 +165,17 @@ std::optional<taskgraph::ArrayInfo> JniHeap::array_info(const ObjectRef& object)
   return taskgraph::ArrayInfo{*type.primitive_element, jni()->GetArrayLength(static_cast<jarray>(raw(object)))};
 }
 
+std::byte* JniHeap::fixed_address(const ObjectRef& object, const std::optional<frontend::Field>& field) {
+  if (fixed_ == nullptr || (!field && java_class(class_of(object)).is_native_array)) return nullptr;
+  return fixed_->address_of(raw(object)) +
+         (field ? fixed_->offset_of(classes_.id_of(*field, false)) : system::FixedHeap::kElementsOffset);
+}
+
 std::byte* JniHeap::lend_address(const ObjectRef& array, size_t bytes) {
-  if (bytes < kLeastLentBytes || java_class(class_of(array)).is_native_array) return nullptr;
-  static const size_t spare = property("java.vm.name").value_or("").starts_with("Landspout") ? heap_limit() / 8 : 0;
-  if (lent_bytes_.fetch_add(bytes) + bytes <= spare) return HeldElements(raw(array)).data();
+  std::byte* address = bytes >= kLeastLentBytes ? fixed_address(array, std::nullopt) : nullptr;
+  if (address == nullptr) return nullptr;
+  static const size_t spare = heap_limit() / 8;
+  if (lent_bytes_.fetch_add(bytes) + bytes <= spare) return address;
   lent_bytes_ -= bytes;
   return nullptr;
 }

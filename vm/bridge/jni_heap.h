@@ -12,7 +12,7 @@ using frontend::ObjectRef;
 /// The engine's view of whichever JVM has loaded it.
 class JniHeap final : public taskgraph::Heap {
  public:
-  explicit JniHeap(JavaVM& vm) : classes_(vm) {}
+  explicit JniHeap(JavaVM& vm);
 
   const frontend::Class& find_class(const frontend::Class& referrer, std::string_view name) override;
   const classfile::ClassFile& class_file(const frontend::Class& type) override;
@@ -35,6 +35,8 @@ class JniHeap final : public taskgraph::Heap {
   bool refers_to(const ObjectRef& holder, const frontend::Field& field, const ObjectRef& expected) override;
   taskgraph::Lists& lists() override { return lists_; }
   std::optional<taskgraph::ArrayInfo> array_info(const ObjectRef& object) override;
+  system::FixedHeap* fixed_heap() override { return fixed_; }
+  std::byte* fixed_address(const ObjectRef& object, const std::optional<frontend::Field>& field) override;
   std::byte* lend_address(const ObjectRef& array, size_t bytes) override;
   void give_back(size_t bytes) override { lent_bytes_ -= bytes; }
   void read_array(const ObjectRef& array, size_t offset, std::span<std::byte> to) override;
@@ -48,6 +50,7 @@ class JniHeap final : public taskgraph::Heap {
  private:
   Local<> reference_in(jobject holder, const frontend::Field& field);
 
+  system::FixedHeap* fixed_;
   ClassTable classes_;
   JniLists lists_;
   std::atomic<size_t> lent_bytes_ = 0;

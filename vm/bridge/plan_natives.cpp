@@ -2,6 +2,7 @@
 #include <variant>
 
 #include "vm/bridge/natives.h"
+#include "vm/taskgraph/calls/direct_calls.h"
 #include "vm/taskgraph/graph_directory.h"
 #include "vm/taskgraph/plan.h"
 
@@ -22,6 +23,12 @@ taskgraph::Definition& definition_at(jlong handle) { return graph_at(handle)->de
 Plan& plan_at(jlong handle) { return std::get<Plan>(*reinterpret_cast<Handle*>(handle)); }
 
 std::string text(jstring string) { return from_java(string).value_or(""); }
+
+std::vector<frontend::ObjectRef> elements_of(jobjectArray array, frontend::ObjectRef (*refer)(jobject)) {
+  std::vector<frontend::ObjectRef> elements(jni()->GetArrayLength(array));
+  for (jsize i = 0; auto& element : elements) element = refer(Local(jni()->GetObjectArrayElement(array, i++)).get());
+  return elements;
+}
 
 /// Borrows the thread's storage, so that executing allocates nothing. A task in Java may execute another plan
 /// meanwhile.
@@ -59,9 +66,7 @@ void add_task(jlong graph, jstring id, jstring device, jobject code, jobjectArra
       .name = definition.name + "." + text(id), .device = definition.default_device, .code = keep_weakly(code)};
   task.grid = taskgraph::grid_from(runtime().properties(), task.name);
   if (const auto name = from_java(device)) task.device = &runtime().devices.device_named(*name, task.name + ".device");
-  for (jsize i = 0; i < jni()->GetArrayLength(arguments); ++i) {
-    task.arguments.push_back(keep_weakly(Local(jni()->GetObjectArrayElement(arguments, i)).get()));
-  }
+  task.arguments = elements_of(arguments, keep_weakly);
   definition.tasks.push_back(std::move(task));
 }
 
@@ -125,6 +130,12 @@ void map_region(jlong plan, jobject to, jobject from, jlong offset, jint from_gr
   plan_at(plan).map_region(keep(to), keep(from), offset, from_graph, to_graph);
 }
 
+void serve_call(jlong address, jobject code, jobjectArray arguments) {
+  auto& order = *reinterpret_cast<system::CallOrder*>(address);
+  static auto* calls = new taskgraph::DirectCalls(runtime(), *order.excuses);
+  calls->serve(order, keep(code), elements_of(arguments, keep));
+}
+
 void free_memory(jlong plan) { plan_at(plan).free_memory(); }
 jlong memory_usage(jlong plan, jint graph) { return static_cast<jlong>(plan_at(plan).memory_usage(graph)); }
 jlong profile_value(jlong plan, jint graph, jstring key) { return plan_at(plan).profile_value(graph, text(key)); }
@@ -161,6 +172,7 @@ std::vector<JNINativeMethod> plan_natives() {
       native<upload>("upload", "(JI[J" OBJECT ")V"),
       native<download>("download", "(JI" OBJECT "JJ)V"),
       native<map_region>("mapRegion", "(J" OBJECT OBJECT "JII)V"),
+      native<serve_call>("serveCall", "(J" OBJECT "[" OBJECT ")V"),
       native<free_memory>("freeMemory", "(J)V"),
       native<memory_usage>("memoryUsage", "(JI)J"),
       native<profile_value>("profileValue", "(JI" STRING ")J"),

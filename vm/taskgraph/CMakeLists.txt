@@ -1,6 +1,6 @@
 find_package(nlohmann_json REQUIRED)
 
-landspout_layer(taskgraph USES frontend backends PRIVATE system llvm_static nlohmann_json::nlohmann_json)
+landspout_layer(taskgraph USES frontend backends system PRIVATE llvm_static nlohmann_json::nlohmann_json)
 
 # The report's template becomes a string literal.
 file(READ report/page.html page)

@@ -7,6 +7,10 @@
 #include "vm/taskgraph/grid.h"
 #include "vm/taskgraph/lists.h"
 
+namespace landspout::system {
+class FixedHeap;
+}
+
 namespace landspout::taskgraph {
 
 using frontend::ObjectRef;
@@ -41,6 +45,12 @@ class Heap : public frontend::Host {
   std::vector<ObjectRef> sample_elements(const ObjectRef& array) override;
 
   virtual std::optional<ArrayInfo> array_info(const ObjectRef& object) = 0;
+  /// Null unless the JVM is Landspout's.
+  virtual system::FixedHeap* fixed_heap() { return nullptr; }
+  /// With such a heap, where the elements of a Java array lie, or an object's field. Otherwise null.
+  virtual std::byte* fixed_address(const ObjectRef& /*object*/, const std::optional<frontend::Field>& /*field*/) {
+    return nullptr;
+  }
   /// Where the elements of a Java array stay, if the JVM moves no objects and can spare these bytes: the array then
   /// outlives its plan a little. Otherwise null. The bytes have to be given back.
   virtual std::byte* lend_address(const ObjectRef& /*array*/, size_t /*bytes*/) { return nullptr; }

@@ -29,12 +29,11 @@ void set_path(Settings& settings, std::string_view /*key*/, std::string_view val
 }
 
 void set_explanation(Settings& settings, std::string_view key, std::string_view value) {
-  const std::string word = normalized(value);
-  if (word != "full" && word != "true" && word != "false" && !word.empty())
-    throw api_error("TornadoRuntimeException", "{} must be true, false or full, not \"{}\"", key, value);
-  settings.explanation = word == "full"   ? Explanation::Full
-                         : word == "true" ? Explanation::Verdicts
-                                          : Explanation::None;
+  const std::optional<system::Switch> level = system::parse_switch(value, "full");
+  if (!level) throw api_error("TornadoRuntimeException", "{} must be true, false or full, not \"{}\"", key, value);
+  settings.explanation = level == system::Switch::More ? Explanation::Full
+                         : level == system::Switch::On ? Explanation::Verdicts
+                                                       : Explanation::None;
 }
 
 void set_disabled_passes(Settings& settings, std::string_view /*key*/, std::string_view value) {
@@ -110,19 +109,8 @@ Grid grid_from(const Properties& properties, const std::string& task) {
   return grid;
 }
 
-std::string normalized(std::string_view text) {
-  constexpr std::string_view kSpaces = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
-  std::string result(text.substr(0, text.find_last_not_of(kSpaces) + 1));
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return result;
-}
-
 bool parse_flag(std::string_view text, std::string_view key) {
-  const std::string word = normalized(text);
-  if (word == "true" || word == "false" || word.empty()) return word == "true";
+  if (const auto flag = system::parse_switch(text)) return flag == system::Switch::On;
   throw api_error("TornadoRuntimeException", "{} must be true or false, not \"{}\"", key, text);
 }
 

@@ -7,6 +7,7 @@
 
 #include "backends/device.h"
 #include "ir/program.h"
+#include "system/switches.h"
 #include "vm/taskgraph/grid.h"
 
 namespace landspout::taskgraph {
@@ -34,7 +35,8 @@ struct Settings {
 
   backends::Device* device = nullptr;  ///< Null leaves each task where its graph put it.
   std::map<std::string, backends::Device*> task_devices;
-  bool is_trial = false;  ///< Dynamic reconfiguration is timing a copy of the graph, of which nothing is reported.
+  bool is_trial = false;    ///< Dynamic reconfiguration is timing a copy of the graph, of which nothing is reported.
+  bool is_unasked = false;  ///< The task is a call that the program meant for the host, so it draws no warnings.
 
   Explanation explanation = Explanation::None;
   bool debugs = false;
@@ -64,8 +66,7 @@ Grid grid_from(const Properties& properties, const std::string& task);
 std::string expand_home(std::string_view path);
 std::optional<std::string> path_property(const Properties& properties, std::string_view key);
 
-/// Without the spaces around it, and with ASCII letters in lower case.
-std::string normalized(std::string_view text);
+using system::normalized;
 /// Empty is false. Throws JavaError, which names `key`.
 bool parse_flag(std::string_view text, std::string_view key);
 std::optional<int> parse_int(std::string_view text);

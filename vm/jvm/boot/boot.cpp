@@ -9,9 +9,11 @@
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/verify.h"
+#include "vm/jvm/heap/fixed_heap.h"
 #include "vm/jvm/jit/jit.h"
 #include "vm/jvm/jni/native_call.h"
 #include "vm/jvm/natives/builtins.h"
+#include "vm/jvm/offload/offload.h"
 #include "vm/jvm/runtime/backtrace.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/threads/java_thread.h"
@@ -36,11 +38,16 @@ void survive_io_signals() {
   for (const int number : {SIGPIPE, SIGXFSZ}) std::signal(number, [](int) {});
 }
 
-/// Says where Java was when native code crashed. The signal then ends the process as it would have.
+/// A fault may only mean that an array is on a device. Otherwise this says where Java was when native code crashed, and
+/// the signal then ends the process as it would have.
 void report_crashes() {
   struct sigaction action{};
-  action.sa_flags = SA_RESETHAND;
-  action.sa_handler = [](int number) {
+  action.sa_flags = SA_SIGINFO;
+  action.sa_sigaction = [](int number, siginfo_t* info, void* context) {
+    constexpr greg_t kWriteBit = 2;
+    const bool is_write = (static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_ERR] & kWriteBit) != 0;
+    if (number == SIGSEGV && info->si_code == SEGV_ACCERR && resolve_fault(info->si_addr, is_write)) return;
+    std::signal(number, SIG_DFL);
     fmt::print(stderr, "fatal error: SIG{} in native code or in Landspout's VM\n", system::signal_name(number));
     if (const Thread* thread = Thread::current_or_null()) print_frames(*thread);
     std::raise(number);
@@ -90,6 +97,7 @@ bool boot() {
         start_class_library();
       })) {
     jit::start();
+    start_offloading();
     return true;
   }
   fmt::print(stderr, "Error occurred during initialization of VM\n");

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "vm/jvm/classes/unloading.h"
+#include "vm/jvm/heap/fixed_heap.h"
 #include "vm/jvm/heap/references.h"
 #include "vm/jvm/heap/stack_roots.h"
 #include "vm/jvm/interpreter/dead_slots.h"
@@ -65,6 +66,7 @@ void on_event(GC_EventType event) {
     case GC_EVENT_MARK_END:
       clear_dead_referents();
       clear_dead_receivers();
+      unguard_dead_arrays();
       break;
     case GC_EVENT_PRE_START_WORLD: resume_world(); break;
     case GC_EVENT_END:

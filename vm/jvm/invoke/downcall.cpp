@@ -1,8 +1,10 @@
 #include "vm/jvm/invoke/downcall.h"
 
 #include <cerrno>
+#include <forward_list>
 
 #include "vm/jvm/classes/known.h"
+#include "vm/jvm/heap/fixed_heap.h"
 #include "vm/jvm/invoke/c_signature.h"
 #include "vm/jvm/threads/world.h"
 
@@ -19,7 +21,10 @@ Slot link_to_native(Thread& thread, Slot* args, Method& linker) {
   auto* words = static_cast<Slot*>(__builtin_alloca(count * sizeof(Slot)));
   auto** pointers = static_cast<void**>(__builtin_alloca(count * sizeof(void*)));
   for (size_t i = 0; i < count; ++i) pointers[i] = &(words[i] = 0);
+  std::forward_list<system::Exposure> arrays;  // A critical function may be given segments of the heap.
   for (const auto& [type, word] : signature.parameters()) {
+    if (type == BasicType::Reference && *args != 0)
+      arrays.emplace_front(fixed_heap(), bytes_in(from_slot<Object*>(*args)));
     words[word] += *args;
     args += classfile::slot_count(type);
   }

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "vm/jvm/classes/loader.h"
+#include "vm/jvm/heap/fixed_heap.h"
 #include "vm/jvm/jni/adapter.h"
 #include "vm/jvm/runtime/calls.h"
 
@@ -78,9 +79,11 @@ void add_array_functions(JniTable& table) {
   // Arrays never move, and the caller's reference keeps this one alive.
   define(table.GetPrimitiveArrayCritical, [](Object* array, jboolean* is_copy) {
     if (is_copy) *is_copy = JNI_FALSE;
-    return elements<char>(non_null(array)).data();
+    fixed_heap().expose(bytes_in(non_null(array)));
+    return elements<char>(array).data();
   });
-  table.ReleasePrimitiveArrayCritical = [](JNIEnv*, jarray, void*, jint) {};
+  define(table.ReleasePrimitiveArrayCritical,
+         [](Object* array, void*, jint) { fixed_heap().conceal(bytes_in(array)); });
 }
 
 }  // namespace landspout::jvm

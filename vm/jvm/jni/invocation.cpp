@@ -3,9 +3,11 @@
 
 #include "vm/jvm/boot/boot.h"
 #include "vm/jvm/boot/options.h"
+#include "vm/jvm/heap/fixed_heap.h"
 #include "vm/jvm/jit/jit.h"
 #include "vm/jvm/jni/adapter.h"
 #include "vm/jvm/jni/tool_interface.h"
+#include "vm/jvm/offload/offload.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/threads/java_thread.h"
 
@@ -50,6 +52,7 @@ jint destroy(JavaVM* vm) {
   run_outside(Thread::current(), wait_until_last_non_daemon);
   Thread::current().exception = nullptr;
   catch_java(known::throwable, [] { shut_down.call(); });
+  stop_offloading();
   jit::stop();
   return detach(vm);
 }
@@ -60,6 +63,10 @@ jint get_env(JavaVM*, void** env, jint version) {
   if (!Thread::current_or_null()) return JNI_EDETACHED;
   if (version == classfile::LoadedClasses::kVersion) {
     *env = loaded_classes();
+    return JNI_OK;
+  }
+  if (version == system::FixedHeap::kVersion) {
+    *env = &fixed_heap();
     return JNI_OK;
   }
   if (!wants_tools && !is_supported_jni_version(version)) return JNI_EVERSION;

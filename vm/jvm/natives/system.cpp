@@ -8,6 +8,7 @@
 #include "vm/jvm/jit/jit.h"
 #include "vm/jvm/jni/buffers.h"
 #include "vm/jvm/natives/builtins.h"
+#include "vm/jvm/offload/offload.h"
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/host.h"
 #include "vm/jvm/runtime/strings.h"
@@ -46,6 +47,7 @@ void add_system_builtins() {
       .add("maxMemory", [] { return static_cast<int64_t>(heap_usage().max_bytes); })
       .add("gc", collect_garbage);
   Builtins("java/lang/Shutdown").ignore({"beforeHalt"}).add("halt0", [](int32_t status) {
+    stop_offloading();
     jit::stop();
     std::exit(status);
   });

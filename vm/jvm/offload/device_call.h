@@ -1,9 +1,9 @@
-// One method's way to the device, through the API's OffloadedCall.
+// One method's way to the engine, through the API's OffloadedCall.
 #pragma once
 
 #include <optional>
-#include <variant>
 
+#include "system/call_order.h"
 #include "vm/jvm/classes/class.h"
 
 namespace landspout::jvm {
@@ -12,22 +12,31 @@ class DeviceCall {
  public:
   explicit DeviceCall(Method& method);
 
-  /// Whether a device can hand back what the method returns: nothing, a primitive, or an Optional of one.
+  /// Whether a device can hand back what the method returns: nothing, a primitive, an Optional or an array of one.
   static bool can_return(const Method& method);
-  /// In an array. A device can hand that back too, if the caller knows how long it may be.
+  /// In an array. The caller then has to say how long it may be.
   static bool returns_numbers(const Method& method);
 
   /// With the receiver.
   std::span<const BasicType> types() const { return types_; }
-  /// The result, or why the host has to run the call: empty if it threw. Nothing has been written then.
-  std::variant<Slot, std::string> run(const Slot* args, std::optional<int32_t> most_elements);
+  /// The arguments as an Object[] that also keeps the method alive, and back.
+  Object* boxed(const Slot* args) const;
+  std::vector<Slot> unboxed(Object* arguments) const;
+
+  /// Answers in the order. If a Run is Done, returns the call's result.
+  Slot serve(system::CallOrder& order, const Slot* args, int32_t most_elements);
+  /// For an order that has no call.
+  static void serve(system::CallOrder& order);
 
  private:
-  Object* runner();
+  Object* capture(const Slot* args);
+  Slot ask_engine(system::CallOrder& order, const Slot* args, int32_t most_elements);
 
   Method& method_;
   std::vector<BasicType> types_;
-  std::atomic<Object*> runner_ = nullptr;
+  // The first call sets these.
+  std::atomic<Method*> serve_ = nullptr;
+  std::atomic<Class*> captured_ = nullptr;
 };
 
 }  // namespace landspout::jvm

@@ -1,100 +1,230 @@
 #include "vm/jvm/offload/placement.h"
 
-#include <algorithm>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "vm/jvm/classes/class.h"
-#include "vm/jvm/natives/native_arrays.h"
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "system/machine.h"
 
 namespace landspout::jvm {
 namespace {
 
-constexpr int kLargeElementBits = 19;  // From 262,144 elements on.
-constexpr int64_t kSlowNanos = 2'000'000;
-constexpr int kTrialCalls = 3;
-/// A device that takes longer than this for each element is computing, not copying, and the host will not beat it.
-constexpr int64_t kCopyNanos = 20;
-/// The slower place gets call number n + 1 once the faster has worked this times n squared as long as that will take.
-constexpr int64_t kPatience = 4;
+constexpr std::array kDevices = {Place::Device, Place::Cpu};
 
-/// Deep enough for a holder of matrices, whose elements are in native arrays.
-constexpr int kSearchDepth = 3;
+/// Binding a call's arguments and launching a kernel take about as long.
+constexpr double kShortestCall = 40e3;
+constexpr int kSkippedCalls = 255;
+/// What calls have to take together before they are compiled for.
+constexpr double kLeastTotal = 10e6;
+constexpr double kNanosPerOperation = 0.3;
 
-/// Takes all rows of an array of arrays to be like the first.
-uint64_t count_elements(Object* object, int depth) {
-  if (!object) return 0;
-  const Class& klass = *object->klass;
-  if (klass.is_array()) {
-    const bool has_rows = !klass.component->is_primitive() && object->length > 0 && depth > 0;
-    const uint64_t row = has_rows ? count_elements(elements<Object*>(object)[0], depth - 1) : 0;
-    return object->length * std::clamp<uint64_t>(row, 1, INT32_MAX);
-  }
-  uint64_t count = 0;
-  for (const Class* level = &klass; level; level = level->super) {
-    for (const Field& field : level->fields) {
-      if (level->name == kNativeArrayClass && field.name == "size") return field_at<int32_t>(object, field.offset);
-      if (field.is_static() || field.type != BasicType::Reference || depth == 0) continue;
-      count += count_elements(field_at<Object*>(object, field.offset), depth - 1);
-    }
-  }
-  return count;
+constexpr double kWindow = 10e6;
+constexpr double kLongCall = 100e6;  // It is a window by itself.
+/// A trial ends early once it is this many times slower.
+constexpr double kClearLoss = 3;
+/// A device has to win by this much, for what it does to the host's caches.
+constexpr double kMargin = 1.15;
+/// Trial number n + 1 is due after n times this much work for each unit of time that the last took.
+constexpr double kPatience = 16;
+/// The most that the CPU device is expected to gain on each core.
+constexpr double kCpuGain = 4;
+constexpr int kMostPreparations = 12;
+
+std::string duration(double nanos) {
+  if (nanos < 1e6) return fmt::format("{:.3g} us", nanos / 1e3);
+  return nanos < 1e9 ? fmt::format("{:.3g} ms", nanos / 1e6) : fmt::format("{:.3g} s", nanos / 1e9);
 }
 
 }  // namespace
 
-uint64_t count_elements(Object* object) { return count_elements(object, kSearchDepth); }
-
-uint64_t with_class_of(const Object* object, uint64_t kind) {
-  return 31 * kind + reinterpret_cast<uint64_t>(object ? object->klass : nullptr);
+// Threads race here, which only loses counts.
+bool Placement::skips_call() {
+  const int left = calls_to_skip_.load(std::memory_order_relaxed);
+  if (left > 0) calls_to_skip_.store(left - 1, std::memory_order_relaxed);
+  return left > 0;
 }
 
-CallSize measure_call(std::span<const BasicType> types, const Slot* args) {
-  uint64_t elements = 0;
-  int32_t largest = 0;
-  uint64_t kind = 0;
-  for (const BasicType type : types) {
-    Object* object = type == BasicType::Reference ? from_slot<Object*>(*args) : nullptr;
-    elements += count_elements(object);
-    if (object && object->klass->is_hidden) kind = with_class_of(object, kind);
-    if (type == BasicType::Int) largest = std::max(largest, from_slot<int32_t>(*args));
-    args += classfile::slot_count(type);
+bool Placement::wants_estimate() { return !is_forced_ && !is_estimated_.test() && !is_estimated_.test_and_set(); }
+
+Place Placement::cheapest(std::optional<Place> but) {
+  Place best = Place::Host;
+  double least = at(best).cost;
+  for (const Place place : kDevices) {
+    const Record& record = at(place);
+    if (place == but || record.state != State::Ready || record.cost * kMargin >= least) continue;
+    best = place;
+    least = record.cost * kMargin;
   }
-  return {static_cast<int>(std::bit_width(elements)), static_cast<int>(std::bit_width<uint32_t>(largest)), kind};
+  return best;
 }
 
-void Placement::Record::add(int64_t nanos) {
-  best_nanos = std::min(best_nanos, nanos);
-  total_nanos += nanos;
-  ++calls;
-}
-
-bool Placement::prefers_device(CallSize size) {
-  const std::lock_guard lock(mutex_);
-  if (refused_kinds_.contains(size.kind)) return false;
-  const auto& [host, device] = times_[size];
-  if (device.calls < kTrialCalls) {
-    return host.calls > 0 ? host.best_nanos >= kSlowNanos : size.elements >= kLargeElementBits;
+bool Placement::deserves_trial(Place place, Place best) {
+  const Record& record = at(place);
+  const double best_cost = at(best).cost;
+  if (place == best) return false;
+  if (place == Place::Cpu && at(Place::Device).state != State::Refused) {
+    const double hope = at(Place::Host).cost * host_threads_ / system::processor_count() / kCpuGain;
+    if (at(Place::Device).cost == kUnknown || hope >= best_cost) return false;
   }
-  if (host.calls == 0) return device.best_nanos >> size.elements >= kCopyNanos;
-  const bool is_device_faster = device.best_nanos < host.best_nanos;
-  const Record& faster = is_device_faster ? device : host;
-  const Record& slower = is_device_faster ? host : device;
-  const bool is_retry_due = faster.total_nanos / (kPatience * slower.calls * slower.calls) > slower.best_nanos;
-  return is_device_faster != is_retry_due;
+  if (record.cost == kUnknown || record.cost * kMargin < best_cost) return true;
+  const double hopelessness = std::max(1.0, record.cost / best_cost / kClearLoss);
+  return record.rest_nanos >
+         std::max({record.trial_nanos, record.cost, kWindow}) * std::max(record.trials, 1) * kPatience * hopelessness;
 }
 
-void Placement::note_host_time(CallSize size, int64_t nanos) {
-  const std::lock_guard lock(mutex_);
-  times_[size].host.add(nanos);
+Placement::Choice Placement::choose_forced() {
+  for (const Place place : kDevices) {
+    if (at(place).state == State::Ready) return {.place = place};
+    if (at(place).state != State::Refused) return {.to_prepare = place, .waits = true};
+  }
+  return {};
 }
 
-void Placement::note_device_time(CallSize size, int64_t nanos) {
-  const std::lock_guard lock(mutex_);
-  times_[size].device.add(nanos);
+void Placement::consider_others(Choice& choice, double nanos_to_prepare) {
+  for (const Place place : {Place::Device, Place::Cpu, Place::Host}) {
+    Record& record = at(place);
+    if (record.state == State::Refused || !deserves_trial(place, choice.place)) continue;
+    if (place != Place::Host && record.state != State::Ready) {
+      choice.waits = at(choice.place).cost > 2 * nanos_to_prepare;
+      if (std::exchange(record.state, State::Preparing) == State::Unprepared || choice.waits) choice.to_prepare = place;
+      return;
+    }
+    trial_ = choice.place = place;
+    ++record.trials;
+    record.trial_nanos = 0;
+    record.last_mean = kUnknown;
+    return;
+  }
 }
 
-bool Placement::note_refusal(CallSize size) {
+Placement::Choice Placement::choose(double nanos_to_prepare) {
   const std::lock_guard lock(mutex_);
-  return refused_kinds_.insert(size.kind).second;
+  if (is_forced_) return choose_forced();
+  const Place best = cheapest();
+  const double host_cost = at(Place::Host).cost;
+  Choice choice{.place = trial_.value_or(best)};
+  if (!trial_ && best == Place::Host && host_cost < kShortestCall) {
+    calls_to_skip_ = kSkippedCalls;
+    skipped_calls_ += kSkippedCalls;
+  } else if (!trial_ && host_cost != kUnknown && total_nanos_ + host_cost >= kLeastTotal) {
+    consider_others(choice, nanos_to_prepare);
+  }
+  const Record& device = at(Place::Device);
+  const bool may_go_there = device.state != State::Refused && (device.cost < at(best).cost || device.cost == kUnknown);
+  choice.is_excused = choice.place != Place::Device && (may_go_there || best == Place::Device);
+  // Only an estimate is known of a host that has not run a call, and that may be far too low.
+  choice.rival_nanos = at(Place::Host).calls > 0 ? at(cheapest(choice.place)).cost : host_cost * kClearLoss;
+  return choice;
+}
+
+void Placement::note_estimate(double operations) {
+  const std::lock_guard lock(mutex_);
+  const double nanos = operations * kNanosPerOperation / host_threads_;
+  if (at(Place::Host).calls == 0 && nanos >= kLeastTotal) at(Place::Host).cost = nanos;
+}
+
+void Placement::add_sample(Place place, double nanos) {
+  Record& record = at(place);
+  nanos += static_cast<double>(record.debt.exchange(0));
+  total_nanos_ += nanos;
+  for (Record& other : records_) other.rest_nanos = &other != &record ? other.rest_nanos + nanos : 0;
+  if (trial_ == place) record.trial_nanos += nanos;
+  if (place == Place::Host && (record.calls == 0 || (record.trials == 0 && nanos < record.cost))) record.cost = nanos;
+
+  const double clear_loss = trial_ == place ? kClearLoss * at(cheapest(place)).cost : kUnknown;
+  if (std::exchange(last_, place) != place) {
+    window_nanos_ = window_calls_ = 0;
+    if (nanos < clear_loss + kLongCall) return;
+  }
+  window_nanos_ += nanos;
+  const double mean = window_nanos_ / ++window_calls_;
+  if (window_nanos_ < kLongCall && (window_calls_ < 2 || (window_nanos_ < kWindow && mean < clear_loss))) return;
+  record.cost = std::min(mean, std::exchange(record.last_mean, mean));
+  window_nanos_ = window_calls_ = 0;
+  if (trial_ == place) trial_.reset();
+}
+
+void Placement::note_time(Place place, double nanos) {
+  const std::lock_guard lock(mutex_);
+  add_sample(place, nanos);
+  ++at(place).calls;
+}
+
+void Placement::note_failure(Place place, double nanos, const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  Record& record = at(place);
+  record.reason = reason;
+  // The host's run comes between any two failures, so no window would ever fill.
+  const double cost = nanos + at(Place::Host).cost;
+  record.cost = std::exchange(record.last_mean, cost) >= cost / 2 ? cost : record.cost;
+  record.rest_nanos = 0;
+  if (trial_ == place) trial_.reset();
+}
+
+void Placement::note_prepared(Place place, const std::string& device) {
+  const std::lock_guard lock(mutex_);
+  Record& record = at(place);
+  if (record.state != State::Refused) record.state = State::Ready;
+  record.device = device;
+}
+
+void Placement::note_unprepared(Place place) {
+  std::unique_lock lock(mutex_);
+  Record& record = at(place);
+  if (record.state != State::Ready) return;
+  record.state = State::Unprepared;
+  if (trial_ == place) trial_.reset();
+  if (is_forced_ || ++record.preparations < kMostPreparations || record.calls > 4 * record.preparations) return;
+  lock.unlock();
+  note_refusal(place, "nearly every call would need a kernel of its own");
+}
+
+void Placement::note_refusal(Place place, const std::string& reason) {
+  const std::lock_guard lock(mutex_);
+  at(place).state = State::Refused;
+  at(place).reason = reason.substr(0, reason.find('\n'));
+  if (trial_ == place) trial_.reset();
+}
+
+void Placement::note_obstacle(const std::string& reason) {
+  is_estimated_.test_and_set();
+  for (const Place place : kDevices) note_refusal(place, reason);
+}
+
+std::string Placement::reason_to_stay() {
+  std::vector<std::string> reasons;
+  for (const Place place : kDevices) {
+    const Record& record = at(place);
+    const std::string subject = record.device.empty() ? "" : "on " + record.device + " ";
+    if (!record.reason.empty()) {
+      if (std::ranges::count(reasons, record.reason) == 0) reasons.push_back(subject + record.reason);
+    } else if (record.cost != kUnknown) {
+      reasons.push_back(fmt::format("{}a call takes {} with its transfers", subject, duration(record.cost)));
+    } else if (record.state == State::Preparing || record.state == State::Ready) {
+      reasons.push_back(record.calls > 0 ? subject + "the trial had not ended"
+                                         : "no call came after the kernel was ready");
+    }
+  }
+  if (!reasons.empty()) return fmt::to_string(fmt::join(reasons, "; "));
+  return at(Place::Host).cost < kShortestCall ? "each is too short to gain from a device"
+                                              : "together they are too short to repay a compilation";
+}
+
+std::string Placement::explain() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> parts;
+  for (const Place place : {Place::Device, Place::Cpu, Place::Host}) {
+    const Record& record = at(place);
+    const int64_t calls = record.calls + (place == Place::Host ? skipped_calls_ - calls_to_skip_ : 0);
+    if (calls == 0) continue;
+    parts.push_back(fmt::format("{} on {}{}", calls, place == Place::Host ? "the host" : record.device,
+                                record.cost != kUnknown ? " at " + duration(record.cost) : ""));
+  }
+  const bool has_moved = last_ != Place::Host || cheapest() != Place::Host;
+  return fmt::format("{}{}", fmt::join(parts, ", "), has_moved ? "" : "; they stayed because " + reason_to_stay());
 }
 
 }  // namespace landspout::jvm

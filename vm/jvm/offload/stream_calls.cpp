@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/jvm/classes/known.h"
+#include "vm/jvm/heap/heap.h"
 
 namespace landspout::jvm {
 namespace {
@@ -15,8 +16,9 @@ constinit KnownField<Object*> source_spliterator{kPipeline, "sourceSpliterator"}
 constinit KnownField<bool> is_parallel{kPipeline, "parallel"};
 constinit KnownField<bool> is_consumed{kPipeline, "linkedOrConsumed"};
 
-constexpr std::array<std::string_view, 11> kOperations = {
-    "forEach", "sum", "average", "count", "min", "max", "reduce", "anyMatch", "allMatch", "noneMatch", "toArray"};
+constexpr std::array<std::string_view, 15> kOperations = {"forEach", "sum",       "average",  "count",    "min",
+                                                          "max",     "reduce",    "anyMatch", "allMatch", "noneMatch",
+                                                          "toArray", "findFirst", "findAny",  "collect",  "toList"};
 
 /// Adds an object's class to the kind of call, and what it holds to the size.
 void take_in(Object* object, uint64_t& kind, uint64_t& elements) {
@@ -78,6 +80,15 @@ std::optional<CallSize> measure_stream(std::span<const BasicType> types, const S
 std::optional<int32_t> source_length(Object* stream) {
   const __int128 length = length_of(source_spliterator(source_stage(stream)));
   return length >= 0 && length < INT32_MAX / 2 ? std::optional(static_cast<int32_t>(length)) : std::nullopt;
+}
+
+Object* copy_of_stream(Object* stream) {
+  Object* copy = shallow_copy(stream);
+  Object* head = copy;
+  for (; previous_stage(head); head = previous_stage(head)) previous_stage(head) = shallow_copy(previous_stage(head));
+  source_spliterator(head) = shallow_copy(source_spliterator(head));
+  for (Object* stage = copy; stage; stage = previous_stage(stage)) source_stage(stage) = head;
+  return copy;
 }
 
 void mark_consumed(Object* stream) { is_consumed(stream) = true; }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "vm/jvm/classes/class.h"
-#include "vm/jvm/offload/placement.h"
+#include "vm/jvm/offload/call_size.h"
 
 namespace landspout::jvm {
 
@@ -16,6 +16,9 @@ std::optional<CallSize> measure_stream(std::span<const BasicType> types, const S
 
 /// How many elements the source has, if that is known and fits an array.
 std::optional<int32_t> source_length(Object* stream);
+
+/// One that stays ready when the original has run.
+Object* copy_of_stream(Object* stream);
 
 void mark_consumed(Object* stream);
 

@@ -23,7 +23,8 @@ struct Variant {
   bool can_stop_midway = false;  ///< At a limit of ours, after it may have written something.
   /// Filled once, by CodeCache::load_kernels.
   std::unordered_map<const ir::Function*, std::shared_ptr<const backends::LoadedKernel>> kernels;
-  bool is_loaded = false;
+  std::atomic<bool> is_loaded = false;
+  std::atomic<bool> has_run = false;  ///< For a plain call.
   /// What making it took, whoever asked first.
   std::chrono::nanoseconds specialize_time{}, compile_time{}, load_time{};
   std::atomic_flag is_printed;

@@ -8,6 +8,7 @@
 #include "classfile/descriptor.h"
 #include "ir/error.h"
 #include "ir/evaluator.h"
+#include "system/fixed_heap.h"
 
 namespace landspout::taskgraph {
 namespace {
@@ -34,6 +35,7 @@ struct Hold {
     std::unique_ptr<backends::Pin> pin;
   };
   ObjectRef array;
+  std::optional<system::Exposure> exposure;
   std::vector<Pinning> pinnings;  // After the array, so that memory is unlocked before it can be freed.
 };
 
@@ -123,9 +125,13 @@ std::shared_ptr<Hold> Leaf::hold() {
   if (info_.address == nullptr) return nullptr;
   ObjectRef array = heap_.strengthen(object_);
   if (!array) return nullptr;
+  // Exposing may wait for a device, so it comes before the lock.
+  const auto fresh = std::make_shared<Hold>(std::move(array));
+  if (has_lent_address_ && heap_.fixed_heap() != nullptr)
+    fresh->exposure.emplace(*heap_.fixed_heap(), std::span(address(), bytes()));
   const std::lock_guard lock(holds_mutex);
   std::shared_ptr<Hold> hold = hold_.lock();
-  if (!hold) hold_ = hold = std::make_shared<Hold>(std::move(array));
+  if (!hold) hold_ = hold = fresh;
   return hold;
 }
 

@@ -78,15 +78,6 @@ class Linker {
     return copy;
   }
 
-  std::vector<int32_t> starts_of(const Operand& operand) const {
-    std::vector<int32_t> starts;
-    for (const LeafRef& leaf : operand.leaves) {
-      const RowLayout::Location* location = leaf ? layout_.find(*leaf) : nullptr;
-      starts.push_back(location != nullptr ? location->offset / ir::size_of(leaf->element()) : 0);
-    }
-    return starts;
-  }
-
   void place(Step& step) {
     auto& tables = tables_[step.device];
     if (!tables) tables = std::make_shared<decltype(Step::tables)::element_type>();
@@ -104,7 +95,7 @@ class Linker {
       if (place.allocation || operand.kind == Kind::Constant || operand.kind == Kind::Field ||
           operand.kind == Kind::Grid)
         continue;
-      place.unwritten_table = operand.kind == Kind::Starts ? starts_of(operand) : operand.table;
+      place.unwritten_table = operand.kind == Kind::Starts ? layout_.starts_of(operand) : operand.table;
       place.allocation = allocate(*step.device, place.unwritten_table.size() * sizeof(int32_t));
     }
   }

@@ -44,4 +44,13 @@ const RowLayout::Location* RowLayout::find_first(const Operand& operand) const {
   return operand.leaves.empty() || !operand.leaves[0] ? nullptr : find(*operand.leaves[0]);
 }
 
+std::vector<int32_t> RowLayout::starts_of(const Operand& operand) const {
+  std::vector<int32_t> starts;
+  for (const LeafRef& leaf : operand.leaves) {
+    const Location* location = leaf ? find(*leaf) : nullptr;
+    starts.push_back(location != nullptr ? location->offset / ir::size_of(leaf->element()) : 0);
+  }
+  return starts;
+}
+
 }  // namespace landspout::taskgraph

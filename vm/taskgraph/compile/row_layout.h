@@ -18,6 +18,8 @@ class RowLayout {
   const Location* find(const Leaf& leaf) const;
   /// Null if the operand lists no leaf that is in one.
   const Location* find_first(const Operand& operand) const;
+  /// The table of a Starts operand.
+  std::vector<int32_t> starts_of(const Operand& operand) const;
   size_t bytes_of(size_t arena) const { return arena_bytes_[arena]; }
 
  private:

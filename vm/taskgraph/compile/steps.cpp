@@ -98,6 +98,11 @@ class Compiler {
     }
   }
 
+  Step step_of(size_t task) {
+    place_sketchless_tasks();
+    return make_step(task, 1);
+  }
+
   /// Both return the obstacles of each step.
   std::vector<Obstacles> specialize(std::span<Step> steps) {
     std::vector<ir::Options> options(steps.size());
@@ -253,6 +258,12 @@ std::vector<Step> compile_steps(GraphState& state, const RowLayout& layout, size
   report_bailouts(state);
   for (const Step& step : steps) report_compiled(state, step);
   return steps;
+}
+
+Step step_of(GraphState& state, const RowLayout& layout, size_t task) { return Compiler(state, &layout).step_of(task); }
+
+std::vector<ir::Obstacle> specialize_only(GraphState& state, Step& step) {
+  return Compiler(state, nullptr).specialize({&step, 1})[0];
 }
 
 std::vector<ir::Obstacle> recompile(GraphState& state, Step& step) {

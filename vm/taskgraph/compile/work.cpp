@@ -13,13 +13,12 @@ namespace {
 using ir::Op;
 
 constexpr double kOperationsPerAccess = 8;
-/// For an unknown loop within a long one, such as a row of a sparse matrix.
-constexpr double kInnerTrips = 4;
 
 /// Follows the scalars that it can, with each loop's index at the middle of its range and the first work-item's ids.
 class Estimator {
  public:
-  Estimator(const ir::Module& module, double unknown_trips) : module_(module), unknown_trips_(unknown_trips) {}
+  Estimator(const ir::Module& module, double unknown_trips, double inner_trips)
+      : module_(module), unknown_trips_(unknown_trips), inner_trips_(inner_trips) {}
 
   Work run(std::span<const ir::Bits> scalars) {
     for (size_t i = 0; i < scalars.size(); ++i) known_[module_.entry().parameters()[i]] = scalars[i];
@@ -95,8 +94,9 @@ class Estimator {
   void visit_loop(const ir::Node& loop, Context context) {
     const std::optional<double> trips = count_trips(loop);
     work_.has_unknown_loop |= !trips && context.place == Place::OneItem;
-    const bool is_inner = context.place == Place::ManyItems || context.times * kInnerTrips > unknown_trips_;
-    context.times *= trips.value_or(is_inner ? kInnerTrips : unknown_trips_ / context.times);
+    work_.has_unknown_inner_loop |= !trips && context.place == Place::ManyItems;
+    const bool is_inner = context.place == Place::ManyItems || context.times * inner_trips_ > unknown_trips_;
+    context.times *= trips.value_or(is_inner ? inner_trips_ : unknown_trips_ / context.times);
     if (loop.op == Op::For && loop.attributes.loop != ir::LoopKind::Sequential) context.place = Place::ManyItems;
     visit(loop.region(), context);
   }
@@ -113,19 +113,22 @@ class Estimator {
     for (const ir::Value* parameter : kernel.parameters())
       known_[parameter] = value_of(launch.operand(kDimensions + parameter->index));
     work_.has_parallel_part |= items > 1;
+    const double before = work_.serial + work_.parallel;
     visit(kernel.body(), {items > 1 ? Place::ManyItems : Place::OneItem, context.times * items});
+    work_.span += (work_.serial + work_.parallel - before) / std::max(items, 1.0);
   }
 
   const ir::Module& module_;
   double unknown_trips_;
+  double inner_trips_;
   std::unordered_map<const ir::Value*, std::optional<ir::Bits>> known_;
   Work work_;
 };
 
 }  // namespace
 
-Work work_of(const ir::Program& program, std::span<const ir::Bits> scalars, double unknown_trips) {
-  return Estimator(program.module, unknown_trips).run(scalars);
+Work work_of(const ir::Program& program, std::span<const ir::Bits> scalars, double unknown_trips, double inner_trips) {
+  return Estimator(program.module, unknown_trips, inner_trips).run(scalars);
 }
 
 }  // namespace landspout::taskgraph

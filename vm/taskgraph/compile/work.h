@@ -8,11 +8,15 @@ namespace landspout::taskgraph {
 struct Work {
   double serial = 0;
   double parallel = 0;
+  double span = 0;                      ///< What one work-item of each launch does, together.
+  bool has_unknown_inner_loop = false;  ///< In parallel code.
   bool has_parallel_part = false;
   bool has_unknown_loop = false;  ///< In serial code, a loop whose length depends on data.
 };
 
-/// `unknown_trips` stands for the length of such a loop, unless it lies within a long one.
-Work work_of(const ir::Program& program, std::span<const ir::Bits> scalars, double unknown_trips);
+/// `unknown_trips` stands for the length of such a loop, unless it lies within a long one, as a row of a sparse matrix
+/// does.
+Work work_of(const ir::Program& program, std::span<const ir::Bits> scalars, double unknown_trips,
+             double inner_trips = 4);
 
 }  // namespace landspout::taskgraph

@@ -40,6 +40,8 @@ backends::MemoryPool::Block DeviceMemory::allocate(size_t bytes) {
   }
   used_.relieve_if_due();
   backends::MemoryPool::Block block = try_allocate(bytes);
+  Evictor* evictor = evictor_;
+  while (!block && evictor != nullptr && evictor->evict_from(device_)) block = try_allocate(bytes);
   if (!block) {
     heap_.collect_garbage();
     std::this_thread::sleep_for(kCleanerDelay);

@@ -5,6 +5,14 @@
 
 namespace landspout::taskgraph {
 
+/// Holds memory of devices that it can do without.
+class Evictor {
+ public:
+  virtual ~Evictor() = default;
+  /// Frees some. Returns false if it has none.
+  virtual bool evict_from(backends::Device& device) = 0;
+};
+
 /// One device's memory. Thread-safe.
 class DeviceMemory {
  public:
@@ -14,6 +22,7 @@ class DeviceMemory {
   /// How much plans may allocate.
   uint64_t capacity() const { return cap_.value_or(device_.info().memory_bytes); }
   void trim() { pool_.trim(); }
+  void set_evictor(Evictor& evictor) { evictor_ = &evictor; }
 
  private:
   friend class Allocation;
@@ -25,6 +34,7 @@ class DeviceMemory {
   backends::MemoryPool pool_;
   std::optional<uint64_t> cap_;
   Pressure used_;
+  std::atomic<Evictor*> evictor_ = nullptr;
 };
 
 /// Memory that is taken from the device only when first needed.

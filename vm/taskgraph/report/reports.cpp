@@ -75,7 +75,7 @@ void report_compiled(GraphState& state, const Step& step) {
         fmt::format("warning: {}\n{}    fix: {}\n", departure.message, call_chain(departure.position), departure.fix));
   }
   for (const ir::Remark& remark : step.variant->program.remarks) {
-    if (remark.kind != ir::Remark::Kind::Warning) continue;
+    if (remark.kind != ir::Remark::Kind::Warning || state.settings->is_unasked) continue;
     const ir::Position* line = users_line(remark.position);
     state.runtime.print_once(fmt::format("warning: {}\n{}", remark.message, call_chain(remark.position)),
                              line != nullptr && line->line > 0 ? remark.pass + ir::to_string(*line) : "");

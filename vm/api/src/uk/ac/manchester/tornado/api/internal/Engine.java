@@ -103,6 +103,9 @@ public final class Engine {
 
     public static native void mapRegion(long plan, Object to, Object from, long offset, int fromGraph, int toGraph);
 
+    /** {@code order} is the address of a CallOrder, which takes the answer. */
+    static native void serveCall(long order, Object code, Object[] arguments);
+
     public static native void freeMemory(long plan);
 
     public static native long memoryUsage(long plan, int graph);

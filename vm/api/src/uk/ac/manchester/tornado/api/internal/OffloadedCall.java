@@ -4,74 +4,55 @@ import java.lang.invoke.LambdaMetafactory;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
-import java.util.HashSet;
+import java.util.Arrays;
 import java.util.OptionalDouble;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Supplier;
 import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task;
 import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task2;
 import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task3;
-import uk.ac.manchester.tornado.api.enums.DataTransferMode;
-import uk.ac.manchester.tornado.api.exceptions.TornadoBailoutRuntimeException;
-import uk.ac.manchester.tornado.api.exceptions.TornadoOutOfMemoryException;
 
-/** Runs a plain call of a method as a plan of one task. Landspout's VM decides which calls. */
+/** Turns a plain call of a method into a task. Landspout's VM decides which calls, and is the only user. */
 final class OffloadedCall {
     private static final Task2<Supplier<?>, long[]> KEEP = OffloadedCall::keep;
     private static final Task3<Supplier<?>, long[], Object> KEEP_ARRAY = OffloadedCall::keepArray;
 
-    private final Method method;
-    /** Makes a Task, or for a method with a result a Supplier, that has captured the arguments. */
-    private final MethodHandle capture;
+    static {
+        Engine.load();
+    }
 
-    OffloadedCall(MethodHandles.Lookup owner, Method method) throws Throwable {
-        this.method = method;
+    private OffloadedCall() {}
+
+    /** A Task, or for a method with a result a Supplier, whose fields are the arguments. The VM makes more like it. */
+    static Object capture(MethodHandles.Lookup owner, Method method, Object[] arguments) throws Throwable {
         MethodHandle target = owner.unreflect(method);
         boolean isVoid = method.getReturnType() == void.class;
         MethodType shape = MethodType.methodType(isVoid ? void.class : Object.class);
-        capture = LambdaMetafactory.metafactory(owner, isVoid ? "apply" : "get",
-                target.type().changeReturnType(isVoid ? Task.class : Supplier.class), shape, target, shape).getTarget();
+        return LambdaMetafactory.metafactory(owner, isVoid ? "apply" : "get",
+                target.type().changeReturnType(isVoid ? Task.class : Supplier.class), shape, target, shape)
+                .getTarget().invokeWithArguments(Arrays.copyOf(arguments, target.type().parameterCount()));
     }
 
-    /** Returns null, or why the host has to run the call: empty if it threw. Nothing has been written then. */
-    String run(Object[] arguments, long[] result, Object room) throws Throwable {
-        Engine.load();
-        Object call = capture.invokeWithArguments(arguments);
-        Set<Object> owner = new HashSet<>();
-        long graph = Engine.own(owner, Engine.createGraph(method.getDeclaringClass().getSimpleName(), owner));
-        if (call instanceof Task) {
-            Engine.addTask(graph, method.getName(), null, call, new Object[0]);
+    static void serve(long order, Object call, long[] result, Object room) {
+        if (result == null) {
+            Engine.serveCall(order, call, new Object[0]);
         } else if (room == null) {
-            Engine.addTask(graph, method.getName(), null, KEEP, new Object[] {call, result});
+            Engine.serveCall(order, KEEP, new Object[] {call, result});
         } else {
-            Engine.addTask(graph, method.getName(), null, KEEP_ARRAY, new Object[] {call, result, room});
-        }
-        Engine.declare(graph, Declaration.Kind.TO_DEVICE.ordinal(), DataTransferMode.EVERY_EXECUTION, null, null);
-        Engine.declare(graph, Declaration.Kind.TO_HOST.ordinal(), DataTransferMode.EVERY_EXECUTION, null, null);
-        long plan = Engine.own(owner, Engine.createPlan(new long[] {graph}));
-        try {
-            Engine.configure(plan, Engine.ALL_GRAPHS, "tornado.recover.bailout", "false");
-            Engine.execute(plan, 0, null);
-            return null;
-        } catch (TornadoBailoutRuntimeException | TornadoOutOfMemoryException obstacle) {
-            return obstacle.getMessage();
-        } catch (RuntimeException | AssertionError | StackOverflowError thrownOrLimit) {
-            return "";
-        } finally {
-            Engine.freeMemory(plan);
-            Reference.reachabilityFence(owner);
-            Reference.reachabilityFence(call);
+            Engine.serveCall(order, KEEP_ARRAY, new Object[] {call, result, room});
         }
     }
+
+    /** The frontend refuses an array that the task has not made, for which a copy could not stand. */
+    private static native void requireNew(Object array);
 
     /** Runs on the device. It leaves the elements at the start of {@code room}, and their number as the result. */
     private static void keepArray(Supplier<?> call, long[] result, Object room) {
         Object array = call.get();
+        requireNew(array);
         int length = Array.getLength(array);
         System.arraycopy(array, 0, room, 0, length);
         result[0] = length;
