@@ -1,5 +1,7 @@
 #include "frontend/kernel/exceptions.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
 #include <set>
@@ -68,26 +70,54 @@ void add_guard(Context& context, const Check& check) {
   if (check.condition->is_constant(0)) context.walker.stop();
 }
 
+void add_message(Context& context, const Slot& message, Check& check) {
+  if (!message.is(Slot::Kind::Virtual)) return;
+  const VirtualObject& string = context.object(message);
+  check.message += context.texts[string.tag].pattern;
+  for (const Slot& detail : string.fields) check.details.push_back(detail.value);
+}
+
+/// A kernel can report few values, so those of the message serve for the fields too.
+void add_own_fields(Context& context, const Slot& exception, Check& check) {
+  for (size_t i = 0; const Field& field : context.classes.layout(context.class_of(exception))) {
+    const Slot& slot = context.object(exception).fields[i++];
+    if (is_library(*field.owner) || !slot.is(Slot::Kind::Value) || slot.value->is_constant(0)) continue;
+    const size_t detail = std::ranges::find(check.details, slot.value) - check.details.begin();
+    if (detail == check.details.size()) check.details.push_back(slot.value);
+    check.message += fmt::format("{{field {} {}.{}.{}}}", detail, field.owner->name, field.name, field.descriptor);
+  }
+}
+
+/// Fails with `check`, after adding to it the virtual exception on the stack and its causes, in the form that
+/// vm/taskgraph/failure.cpp reads.
+void fail_with(Context& context, const Check& check, const ir::PositionRef& position, int causes = 0) {
+  constexpr int kMostCauses = 4;
+  Walker& walker = context.walker;
+  const Slot exception = walker.peek();
+  walker.push(read_field(context, exception, message_field(context)));
+  walker.push(read_field(context, exception, context.classes.field(context.find(kThrowable), "cause")));
+  split_arguments(walker, 2, [&] {
+    Check longer = check;
+    add_message(context, walker.peek(1), longer);
+    add_own_fields(context, exception, longer);
+    if (walker.peek().is(Slot::Kind::Virtual) && causes < kMostCauses) {
+      longer.message += fmt::format("{{cause {}}}", context.class_of(walker.peek()).name);
+      return fail_with(context, longer, position, causes + 1);
+    }
+    context.builder.position = position;
+    add_guard(context, longer);
+  });
+}
+
 void throw_object(Context& context, const Slot& exception) {
   Walker& walker = context.walker;
   const Class& type = context.class_of(exception);
   if (const auto catcher = find_catcher(context, type)) return walker.unwind(catcher->frame, catcher->block, exception);
   Check check{context.builder.boolean(false), ir::Reason::Throw, type.name};
   if (!exception.is(Slot::Kind::Virtual)) return add_guard(context, check);
-  const Origin& origin = context.origins[context.object(exception).tag];
+  const Origin origin = context.origins[context.object(exception).tag];
   check.reason = origin.reason;
-  walker.push(read_field(context, exception, message_field(context)));
-  walker.split(0, [&] {
-    if (walker.peek().is(Slot::Kind::Virtual)) {
-      const VirtualObject& message = context.object(walker.peek());
-      check.message = context.texts[message.tag].pattern;
-      for (const Slot& detail : message.fields) check.details.push_back(detail.value);
-    }
-    context.builder.position = origin.position;
-    add_guard(context, check);
-    check.message.clear();
-    check.details.clear();
-  });
+  fail_with(context, check, origin.position);
 }
 
 const Class* first_exception_in(Context& context, const BasicBlock& block) {

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/initialization.h"
+#include "frontend/kernel/literals.h"
 #include "frontend/kernel/other_compilers.h"
 #include "frontend/kernel/work_items.h"
 
@@ -38,6 +41,28 @@ void require_plain_fields(Context& context, const Slot& holder, const Field& fie
   }
 }
 
+/// A field in which the JDK keeps what it can work out again. A kernel always does that, and so writes nothing.
+bool is_cache(const Field& field) {
+  constexpr std::pair<std::string_view, std::string_view> kCaches[] = {{kString, "hash"},
+                                                                       {kString, "hashIsZero"},
+                                                                       {"java/util/AbstractMap", "keySet"},
+                                                                       {"java/util/AbstractMap", "values"},
+                                                                       {"java/util/HashMap", "entrySet"},
+                                                                       {"java/util/TreeMap", "entrySet"},
+                                                                       {"java/util/EnumMap", "entrySet"}};
+  return std::ranges::any_of(
+      kCaches, [&](const auto& cache) { return field.owner->name == cache.first && field.name == cache.second; });
+}
+
+/// The enum of an EnumSet or EnumMap shows in the class of its array of constants, which a sketch knows.
+std::optional<Slot> enum_class_in(Context& context, const Slot& holder, const Field& field) {
+  const bool is_set = field.owner->name == "java/util/EnumSet" && field.name == "elementType";
+  if (!is_set && (field.owner->name != "java/util/EnumMap" || field.name != "keyType")) return std::nullopt;
+  const Slot constants = read_field(context, holder, is_set ? "universe" : "keyUniverse");
+  if (constants.is(Slot::Kind::Choice) || constants.is(Slot::Kind::Null)) return std::nullopt;
+  return context.class_object(*context.class_of(constants).component);
+}
+
 }  // namespace
 
 Location locate_storage(Context& context, int path, ir::Value* row, ir::Element element) {
@@ -48,6 +73,10 @@ Location locate_storage(Context& context, int path, ir::Value* row, ir::Element 
 
 Slot read_field(Context& context, const Slot& holder, const DeclaredField& field) {
   if (field.owner->name == kKernelContext) return read_work_item_field(context, field);
+  if (is_cache(field)) return context.zero(field.descriptor);
+  if (const auto known =
+          field.owner->name == kString ? read_literal(context, holder, field) : enum_class_in(context, holder, field))
+    return *known;
   require_plain_fields(context, holder, field);
   if (field.owner->name == kNativeArray && field.name != "size") {
     context.refuse("memory-segment", "it uses the array's MemorySegment", "");
@@ -83,6 +112,7 @@ Location locate_for_writing(Context& context, const Slot& holder, const Field& f
 }
 
 void write_field(Context& context, const Slot& holder, const DeclaredField& field, const Slot& value) {
+  if (is_cache(field)) return;
   require_plain_fields(context, holder, field);
   if (holder.is(Slot::Kind::Virtual)) {
     fields_to_write(context, holder).at(context.classes.index_of(field)) = value;

@@ -1,8 +1,12 @@
 #include "frontend/kernel/strings.h"
 
+#include <algorithm>
+
 #include "classfile/modified_utf8.h"
+#include "frontend/kernel/allocation.h"
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/boxes.h"
+#include "frontend/kernel/calls.h"
 #include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
 
@@ -68,11 +72,21 @@ void value_of(Context& context, const Call& call) {
   call.give(joiner.finish());
 }
 
-/// javac calls it for the message of a MatchException.
+/// Throwable.toString. javac calls it for the message of a MatchException.
 void describe_throwable(Context& context, const Call& call) {
-  Joiner joiner(context);
-  joiner.add(call.argument(0), "L");
-  call.give(joiner.finish());
+  Walker& walker = context.walker;
+  const std::string name = classfile::dotted_name(context.class_of(call.argument(0)).name);
+  call_virtual(context, kThrowable, "getLocalizedMessage", "()Ljava/lang/String;");
+  if (!walker.is_live()) return;
+  walker.split(0, [&] {
+    Joiner joiner(context);
+    joiner.add_constant(name);
+    if (!walker.peek().is(Slot::Kind::Null)) {
+      joiner.add_constant(": ");
+      joiner.add(walker.peek(), "L");
+    }
+    walker.replace(1, joiner.finish());
+  });
 }
 
 void append(Context& context, const Call& call) {
@@ -95,12 +109,25 @@ void finish_builder(Context& context, const Call& call) {
 }
 
 void initialize_throwable(Context& context, const Call& call) {
-  const DeclaredField& message = context.classes.field(*call.method.owner, "detailMessage");
+  Walker& walker = context.walker;
+  const Class& throwable = context.find(kThrowable);
   const std::vector<std::string_view>& parameters = call.type.parameters;
-  if (!parameters.empty() && parameters.front() == "Ljava/lang/String;") {
-    write_field(context, call.argument(0), message, call.argument(1));
+  for (size_t i = 0; i < std::min<size_t>(parameters.size(), 2); ++i) {
+    const char* field = parameters[i] == "Ljava/lang/String;" ? "detailMessage" : "cause";
+    write_field(context, call.argument(0), context.classes.field(throwable, field), call.argument(i + 1));
+  }
+  const bool has_only_cause = parameters.size() == 1 && parameters.front() != "Ljava/lang/String;";
+  if (has_only_cause && !call.argument(1).is(Slot::Kind::Null)) {
+    call_virtual(context, kThrowable, "toString", "()Ljava/lang/String;");
+    if (!walker.is_live()) return;
+    write_field(context, walker.peek(1), context.classes.field(throwable, "detailMessage"), walker.peek());
   }
   call.give({});
+}
+
+void set_cause(Context& context, const Call& call) {
+  write_field(context, call.argument(0), context.classes.field(*call.method.owner, "cause"), call.argument(1));
+  call.give(call.argument(0));
 }
 
 /// `length` and `charAt` of a constant.
@@ -118,6 +145,20 @@ void read_constant(Context& context, const Call& call) {
     letter = builder.select(builder.eq(index, builder.i32(i)), builder.i32(letters[i]), letter);
   }
   call.give(Slot::of(letter));
+}
+
+/// The JDK makes the array in one branch for each encoding, where it would not outlive the branch.
+void to_char_array(Context& context, const Call& call) {
+  Walker& walker = context.walker;
+  walker.push(call.argument(0));
+  call_virtual(context, kString, "length", "()I");
+  if (!walker.is_live()) return;
+  ir::Value* length = walker.pop().value;
+  const Slot string = walker.pop();
+  const Slot letters = new_array(context, context.find("[C"), {&length, 1});
+  const Slot zero = Slot::of(context.builder.i32(0));
+  for (const Slot& slot : {letters, string, zero, Slot::of(length), letters, zero}) walker.push(slot);
+  call_virtual(context, kString, "getChars", "(II[CI)V");
 }
 
 }  // namespace
@@ -182,7 +223,9 @@ void add_string_intrinsics(Intrinsics& table) {
   table["java/lang/StringBuilder.<init>()"] = table["java/lang/StringBuilder.<init>(I)"] = do_nothing;
   table["java/lang/StringBuilder.toString"] = finish_builder;
   table["java/lang/String.length"] = table["java/lang/String.charAt"] = read_constant;
+  table["java/lang/String.toCharArray"] = to_char_array;
   table["java/lang/Throwable.toString"] = describe_throwable;
+  table["java/lang/Throwable.initCause"] = set_cause;
   // Error's own constructors only add a flight-recorder event.
   table["java/lang/Throwable.<init>"] = table["java/lang/Error.<init>"] = initialize_throwable;
 }

@@ -1,8 +1,9 @@
 #include "vm/bridge/natives.h"
 
+#include "frontend/kernel/classes.h"
 #include "system/machine.h"
 #include "vm/bridge/jni_heap.h"
-#include "vm/taskgraph/errors.h"
+#include "vm/taskgraph/failure.h"
 #include "vm/taskgraph/properties.h"
 #include "vm/taskgraph/report/at_exit.h"
 
@@ -10,6 +11,7 @@ namespace landspout::bridge {
 namespace {
 
 constexpr const char* kEngine = "uk/ac/manchester/tornado/api/internal/Engine";
+constexpr const char* kThrowable = "java/lang/Throwable";
 
 JniHeap* heap = nullptr;
 std::atomic<bool> has_runtime = false;
@@ -31,22 +33,61 @@ Local<jobjectArray> stack_frames(const ir::PositionRef& innermost) {
   return frames;
 }
 
+Local<jstring> message_or_null(const std::string& text) {
+  return text.empty() ? Local<jstring>(nullptr) : to_java(text);
+}
+
+Local<> construct(jobject type, const std::string& message) {
+  static const StaticMethod new_throwable(kUpcalls, "newThrowable",
+                                          "(Ljava/lang/Class;Ljava/lang/String;)Ljava/lang/Throwable;");
+  return new_throwable.call_object(type, message_or_null(message).get());
+}
+
+/// The user's own constructors may do anything with their arguments, so only Throwable's is called.
+Local<> rebuild(const taskgraph::Thrown& thrown, const frontend::Class& referrer) {
+  static jclass throwable = known_class(kThrowable);
+  static jmethodID initialize = method_of(kThrowable, "<init>", "(Ljava/lang/String;)V");
+  const frontend::Class& type = heap->find_class(referrer, thrown.type);
+  if (frontend::is_library(type)) return construct(java_class(type).get(), thrown.message);
+  Local<> object(checked(jni()->AllocObject(java_class(type).get())));
+  jni()->CallNonvirtualVoidMethod(object.get(), throwable, initialize, message_or_null(thrown.message).get());
+  check();
+  for (const taskgraph::Thrown::Field& field : thrown.fields)
+    heap->write_scalar(keep(object.get()), {&heap->find_class(type, field.owner), field.name, field.descriptor},
+                       field.value);
+  return object;
+}
+
+Local<> rebuild(std::span<const taskgraph::Thrown> chain, const frontend::Class& referrer) {
+  static jfieldID cause = jni()->GetFieldID(known_class(kThrowable), "cause", "Ljava/lang/Throwable;");
+  Local<> object = rebuild(chain.front(), referrer);
+  if (chain.size() > 1) jni()->SetObjectField(object.get(), cause, rebuild(chain.subspan(1), referrer).get());
+  return object;
+}
+
+void throw_from(const ir::PositionRef& position, const Local<>& thrown) {
+  static const StaticMethod add_frames(kUpcalls, "addFrames", "(Ljava/lang/Throwable;[Ljava/lang/StackTraceElement;)V");
+  add_frames.call(thrown.get(), stack_frames(position).get());
+  jni()->Throw(static_cast<jthrowable>(thrown.get()));
+}
+
 void raise(const taskgraph::JavaError& error) {
   static const StaticMethod find_class(kUpcalls, "findClass", "(Ljava/lang/Class;Ljava/lang/String;)Ljava/lang/Class;");
-  static const StaticMethod new_throwable(
-      kUpcalls, "newThrowable",
-      "(Ljava/lang/Class;Ljava/lang/String;[Ljava/lang/StackTraceElement;)Ljava/lang/Throwable;");
   static jclass engine = known_class(kEngine);
   jclass referrer = error.referrer != nullptr ? java_class(*error.referrer).get() : engine;
   const Local type = find_class.call_object(referrer, to_java(error.type).get());
-  const Local<jstring> message = *error.what() == 0 ? Local<jstring>(nullptr) : to_java(error.what());
-  jni()->Throw(
-      new_throwable.call_object<jthrowable>(type.get(), message.get(), stack_frames(error.position).get()).get());
+  throw_from(error.position, construct(type.get(), error.what()));
 }
 
 void raise_current() {
   try {
     throw;
+  } catch (const taskgraph::KernelError& error) {
+    try {
+      throw_from(error.position, rebuild(error.chain, *error.referrer));
+    } catch (const frontend::HostError&) {  // The task's class cannot see one of the classes.
+      raise(error);
+    }
   } catch (const taskgraph::JavaError& error) {
     raise(error);
   } catch (const std::bad_alloc&) {

@@ -1,5 +1,6 @@
 #include "vm/taskgraph/failure.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -43,32 +44,58 @@ std::string detail_text(std::string_view form, ir::Type type, ir::Bits bits) {
   return fmt::format("{}", bits);
 }
 
-std::string message_of(const ir::Failure& failure) {
+/// `Owner.name.descriptor`.
+Thrown::Field field_of(std::string_view path, ir::Bits value) {
+  const size_t first = path.find('.');
+  const size_t last = path.rfind('.');
+  return {std::string(path.substr(0, first)), std::string(path.substr(first + 1, last - first - 1)),
+          std::string(path.substr(last + 1)), value};
+}
+
+/// In a check's message, `{}`, `{c}` and `{z}` print the next detail, `{field 2 Owner.name.I}` stores the next or an
+/// earlier one in the exception, and `{cause Class}` goes on to that exception's cause.
+std::vector<Thrown> chain_of(const ir::Failure& failure) {
+  constexpr std::string_view kField = "field ";
+  constexpr std::string_view kCause = "cause ";
   const std::string_view pattern = failure.check.message;
-  std::string message;
+  std::vector<Thrown> chain = {{failure.check.exception}};
+  std::ranges::replace(chain.front().type, '.', '/');
   size_t detail = 0;
   for (size_t at = 0; at < pattern.size(); ++at) {
+    Thrown& thrown = chain.back();
     const bool is_brace = pattern[at] == '{' || pattern[at] == '}';
     if (!is_brace || (at + 1 < pattern.size() && pattern[at + 1] == pattern[at])) {
-      message += pattern[at];
+      thrown.message += pattern[at];
       at += is_brace ? 1 : 0;
       continue;
     }
     const size_t end = std::min(pattern.find('}', at), pattern.size());
-    const bool is_known = detail < failure.details.size() && detail < failure.check.detail_types.size();
-    message += is_known ? detail_text(pattern.substr(at + 1, end - at - 1), failure.check.detail_types[detail],
-                                      failure.details[detail])
-                        : "?";
-    ++detail;
+    const std::string_view form = pattern.substr(at + 1, end - at - 1);
     at = end;
+    if (form.starts_with(kCause)) {
+      chain.push_back({std::string(form.substr(kCause.size()))});
+    } else if (form.starts_with(kField)) {
+      const size_t number = std::stoul(std::string(form.substr(kField.size())));
+      thrown.fields.push_back(field_of(form.substr(form.find(' ', kField.size()) + 1), failure.details.at(number)));
+      detail = std::max(detail, number + 1);
+    } else if (detail >= failure.details.size() || detail >= failure.check.detail_types.size()) {
+      thrown.message += "?";
+    } else {
+      thrown.message += detail_text(form, failure.check.detail_types[detail], failure.details[detail]);
+      ++detail;
+    }
   }
-  return message;
+  return chain;
 }
 
 }  // namespace
 
-JavaError to_java_error(const ir::Failure& failure, const frontend::Class& referrer) {
-  JavaError error(classfile::dotted_name(failure.check.exception), message_of(failure));
+KernelError::KernelError(std::vector<Thrown> its_chain)
+    : JavaError(classfile::dotted_name(its_chain.front().type), its_chain.front().message),
+      chain(std::move(its_chain)) {}
+
+KernelError to_java_error(const ir::Failure& failure, const frontend::Class& referrer) {
+  KernelError error(chain_of(failure));
   error.position = failure.check.position;
   error.referrer = &referrer;
   error.is_kernel_limit = failure.check.reason == ir::Reason::Limit;

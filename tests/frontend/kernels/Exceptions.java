@@ -28,7 +28,55 @@ public final class Exceptions {
         }
     }
 
+    /** Its constructor changes the message, and takes no String alone. */
+    private static final class BadRow extends IllegalStateException {
+        private static final long serialVersionUID = 1;
+        private final int row;
+        private final double value;
+
+        BadRow(String what, int row, double value, Throwable cause) {
+            super("Bad " + what + " in row " + row, cause);
+            this.row = row;
+            this.value = value;
+        }
+
+        @Override
+        public String toString() {
+            return getMessage() + " " + row + " " + value + " " + getCause();
+        }
+    }
+
+    private static int divideOrExplain(int x) {
+        try {
+            return 100 / x;
+        } catch (ArithmeticException error) {
+            throw new BadRow("{divisor}", x + 3, x - 0.5, error);
+        }
+    }
+
+    private static void ownExceptionIsWhole() {
+        Throwable thrown = Checks.thrownBy(() -> Checks.execute(Checks::map, Exceptions::divideOrExplain, Checks.inputs(), null));
+        if (!thrown.toString().equals("Bad {divisor} in row 3 3 -0.5 java.lang.ArithmeticException: / by zero")) {
+            throw new AssertionError(thrown);
+        }
+    }
+
     static void check() {
+        Checks.check("own exception with fields and a cause", Exceptions::ownExceptionIsWhole);
+        same("cause of a caught exception", x -> {
+            try {
+                return divideOrExplain(x);
+            } catch (BadRow error) {
+                return error.getCause() instanceof ArithmeticException ? -error.row : 0;
+            }
+        });
+        throwsAlike("message of the cause", true, x -> {
+            try {
+                return FEW[x];
+            } catch (RuntimeException error) {
+                throw new IllegalStateException(error);
+            }
+        });
         Checks.same("rethrown past a wider handler", x -> {
             try {
                 try {

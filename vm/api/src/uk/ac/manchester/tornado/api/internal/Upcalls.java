@@ -49,18 +49,16 @@ final class Upcalls {
         stream.flush();
     }
 
-    /** Makes the exception that a kernel met, with the kernel's frames on top of the caller's. */
-    static Throwable newThrowable(Class<?> type, String message, StackTraceElement[] kernelFrames) {
-        Throwable thrown = construct(type, message);
+    /** Puts the frames of the kernel that met the exception on top of the caller's. */
+    static void addFrames(Throwable thrown, StackTraceElement[] kernelFrames) {
         StackTraceElement[] here = new Throwable().getStackTrace();
         StackTraceElement[] all = new StackTraceElement[kernelFrames.length + Math.max(0, here.length - 1)];
         System.arraycopy(kernelFrames, 0, all, 0, kernelFrames.length);
         System.arraycopy(here, Math.min(1, here.length), all, kernelFrames.length, all.length - kernelFrames.length);
         thrown.setStackTrace(all);
-        return thrown;
     }
 
-    private static Throwable construct(Class<?> type, String message) {
+    static Throwable newThrowable(Class<?> type, String message) {
         if (type == TornadoInternalError.class) {
             return new TornadoInternalError("%s", message);
         }
