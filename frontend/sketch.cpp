@@ -1,6 +1,7 @@
 #include "frontend/sketch.h"
 
 #include <algorithm>
+#include <map>
 
 #include "frontend/kernel/allocation.h"
 #include "frontend/kernel/grid_barriers.h"
@@ -79,8 +80,28 @@ bool try_task(Context& context, const ObjectRef& task, std::span<const ObjectRef
   return false;
 }
 
+/// Each way through a list or tree of the host is translated apart, which is then why the code is too large.
+void blame_linked_objects(Context& context) {
+  constexpr int kManyLinks = 24;
+  const std::vector<Path>& paths = context.sketch.paths;
+  std::map<Field, int> links;
+  for (const Path& path : paths) {
+    const bool is_link = path.step == Path::Step::Field && path.field.descriptor.starts_with("L") &&
+                         paths[path.parent].field.owner == path.field.owner;
+    if (!is_link || ++links[path.field] < kManyLinks) continue;
+    for (ir::Obstacle& obstacle : context.obstacles) {
+      if (obstacle.tag != "too-large") continue;
+      obstacle = {"linked-data",
+                  "it follows " + short_name(*path.field.owner, path.field.name) +
+                      " through more objects than a kernel can tell apart",
+                  "keep the nodes in an array, with indexes in place of references", obstacle.position};
+    }
+  }
+}
+
 /// The code around the obstacles may still show that plain Java is no way out.
 [[noreturn]] void give_up(Context& context, bool has_reached_end) {
+  blame_linked_objects(context);
   std::vector<ir::Obstacle> departures = context.sketch.departures;
   if (has_reached_end && context.grid != nullptr && context.routines.empty()) {
     for (ir::Node* unknown : ir::collect(context.sketch.module.entry().body(), ir::Op::Call)) {

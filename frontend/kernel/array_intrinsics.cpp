@@ -3,6 +3,7 @@
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/calls.h"
 #include "frontend/kernel/copies.h"
+#include "frontend/kernel/counted_loops.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/intrinsics.h"
 #include "frontend/kernel/native_arrays.h"
@@ -12,13 +13,67 @@ namespace {
 
 using ir::Op;
 
+constexpr const char* kOutOfBounds = "java/lang/IndexOutOfBoundsException";
+constexpr const char* kOutOfString = "java/lang/StringIndexOutOfBoundsException";
+
 void check_index_call(Context& context, const Call& call) {
   ir::Value* length = context.builder.max(call.value(1), context.builder.i32(0));
-  if (check_index(context, call.value(0), length, "java/lang/IndexOutOfBoundsException")) call.give(call.argument(0));
+  if (check_index(context, call.value(0), length, kOutOfBounds)) call.give(call.argument(0));
 }
 
 void check_string_index(Context& context, const Call& call) {
-  if (check_index(context, call.value(0), call.value(1), "java/lang/StringIndexOutOfBoundsException")) call.give({});
+  if (check_index(context, call.value(0), call.value(1), kOutOfString)) call.give({});
+}
+
+/// The arguments are a start, an end or with `has_size` a size, and a length.
+Intrinsic range_check(const char* exception, bool has_size) {
+  return [=](Context& context, const Call& call) {
+    ir::Builder& builder = context.builder;
+    ir::Value* first = call.value(0);
+    ir::Value* length = call.value(2);
+    ir::Value* end = has_size ? builder.add(first, call.value(1)) : call.value(1);
+    ir::Value* fits =
+        builder.both(builder.le(builder.i32(0), first), builder.both(builder.le(first, end), builder.le(end, length)));
+    const std::string message =
+        std::string("Range [{}, {}") + (has_size ? " + {}" : "") + ") out of bounds for length {}";
+    const ir::Values details =
+        has_size ? ir::Values{first, first, call.value(1), length} : ir::Values{first, end, length};
+    if (raise(context, {fits, ir::Reason::Bounds, exception, message, details}))
+      call.give(call.type.result == "V" ? Slot() : call.argument(0));
+  };
+}
+
+/// As the boxes' `equals` has it: all NaNs are alike, and the zeros are not.
+ir::Value* is_alike(ir::Builder& builder, ir::Value* a, ir::Value* b) {
+  if (!is_float(a->type)) return builder.eq(a, b);
+  const ir::Type bits = a->type == ir::Type::F32 ? ir::Type::I32 : ir::Type::I64;
+  return builder.either(builder.eq(builder.bitcast(a, bits), builder.bitcast(b, bits)),
+                        builder.both(builder.op(Op::Ne, {a, a}), builder.op(Op::Ne, {b, b})));
+}
+
+/// Behind Arrays.equals, compare and mismatch. The arguments are two arrays, perhaps each with a start, and a count.
+void mismatch(Context& context, const Call& call) {
+  Walker& walker = context.walker;
+  ir::Builder& builder = context.builder;
+  const size_t stride = call.count / 2;
+  ir::Value* count = call.value(call.count - 1);
+  const auto is_empty = [&](size_t argument) { return length_of(context, call.argument(argument))->is_constant(0); };
+  if (is_empty(0) || is_empty(stride)) return call.give(Slot::of(builder.i32(-1)));
+  walker.push(Slot::of(builder.i32(-1)));
+  count_up(context, builder.i32(0), count, false, [&](ir::Value* index, const Walker::Action& leave) {
+    const auto element = [&](size_t argument) {
+      const size_t depth = call.count + 1 - argument;  // Under the answer and the index.
+      const Slot array = walker.peek(depth);
+      ir::Value* place = stride == 1 ? index : builder.add(walker.peek(depth - 1).value, index);
+      return load_element(context, array, place, element_in(context.class_of(array)));
+    };
+    ir::Value* first = element(0);
+    walker.branch(builder.negate(is_alike(builder, first, element(stride))), [&] {
+      walker.peek(1) = Slot::of(index);
+      leave();
+    });
+  });
+  if (walker.is_live()) call.give(walker.pop());
 }
 
 struct Range {
@@ -138,9 +193,13 @@ void clone(Context& context, const Call& call) {
   }
   // A kernel cannot change the host's arrays of references, so a copy, such as an enum's values(), stays equal.
   if (is_array(type) && !original.is(Slot::Kind::Virtual)) return call.give(original);
-  if (!original.is(Slot::Kind::Virtual) ||
-      (!is_array(type) && !is_subtype(type, context.find("java/lang/Cloneable")))) {
-    context.refuse("clone", "it clones an object of the host", "make the copy with a constructor");
+  if (!is_array(type) && !is_subtype(type, context.find("java/lang/Cloneable")))
+    context.refuse("clone", "it clones an object that is not Cloneable", "make the copy with a constructor");
+  if (!original.is(Slot::Kind::Virtual)) {
+    std::vector<Slot> fields;
+    for (const Field& field : context.classes.layout(type))
+      fields.push_back(read_field(context, original, context.classes.field(*field.owner, field.name)));
+    return call.give(context.walker.add_object(type, std::move(fields)));
   }
   call.give(context.walker.add_object(type, context.object(original).fields, context.object(original).tag));
 }
@@ -177,6 +236,11 @@ void add_array_intrinsics(Intrinsics& table) {
   add_native_array_intrinsics(table);
   table["java/util/Objects.checkIndex(II)"] = check_index_call;
   table["java/lang/String.checkIndex(II)"] = check_string_index;
+  table["java/util/Objects.checkFromToIndex(III)"] = range_check(kOutOfBounds, false);
+  table["java/util/Objects.checkFromIndexSize(III)"] = range_check(kOutOfBounds, true);
+  table["java/lang/String.checkBoundsBeginEnd"] = range_check(kOutOfString, false);
+  table["java/lang/String.checkBoundsOffCount"] = range_check(kOutOfString, true);
+  table["jdk/internal/util/ArraysSupport.mismatch"] = mismatch;
   table["java/lang/System.arraycopy"] = arraycopy;
   table["java/lang/Object.clone"] = clone;
   table["java/util/Arrays.fill"] = fill;

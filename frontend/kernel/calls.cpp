@@ -40,7 +40,7 @@ constexpr HostOnly kHostOnly[] = {
     {"java/text/", "string", "makes strings"},
     {"java/util/regex/", "string", "works on strings"},
     {"java/lang/String.format", "string", "makes a string"},
-    {"java/util/stream/", "stream", "needs the JDK's own streams"},
+    {"java/util/stream/", "stream", "runs the JDK's own streams"},
     {"java/lang/Thread", "thread", "uses the host's threads"},
     {"java/util/concurrent/ThreadLocalRandom", "thread", "uses the host's threads"},
     {"java/lang/Math.random", "random", "draws from one generator on the host"},
@@ -56,7 +56,7 @@ void refuse_if_host_only(Context& context, const Class& owner, std::string_view 
   const std::string full_name = fmt::format("{}.{}", owner.name, name);
   for (const HostOnly& entry : kHostOnly) {
     if (!full_name.starts_with(entry.prefix)) continue;
-    context.refuse(entry.tag, fmt::format("{} {}, which a kernel cannot", short_name(owner, name), entry.reason),
+    context.refuse(entry.tag, fmt::format("{} {}, which a kernel cannot do", short_name(owner, name), entry.reason),
                    "do it before or after execute(), and pass numbers in arrays");
   }
 }
@@ -85,7 +85,7 @@ void invoke_dynamic(Context& context, const Step& step) {
   if (factory.class_name == "java/lang/invoke/LambdaMetafactory") return make_lambda(context, step.operand);
   if (factory.class_name == "java/lang/invoke/StringConcatFactory") return concatenate(context, site, bootstrap);
   if (factory.name == "staticArrayAccess") return access_groovy_array(context, site);
-  if (factory.name == "typeSwitch") return switch_on_type(context, bootstrap);
+  if (factory.name == "typeSwitch" || factory.name == "enumSwitch") return switch_on_type(context, bootstrap);
   if (factory.class_name == "java/lang/runtime/ObjectMethods" && site.name != "toString") {
     return site.name == "equals" ? compare_records(context) : hash_record(context);
   }

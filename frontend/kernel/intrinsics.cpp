@@ -12,6 +12,25 @@
 namespace landspout::frontend {
 namespace {
 
+const Class& named_class(Context& context, const Call& call) {
+  if (!context.is(call.argument(0), Referent::Kind::Class))
+    context.refuse("reflection", "it looks into a Class object of the host", "use instanceof, or Name.class");
+  return *context.referent(call.argument(0)).type;
+}
+
+void is_instance(Context& context, const Call& call) {
+  const Slot object = call.argument(1);
+  const bool is_one = !object.is(Slot::Kind::Null) && is_subtype(context.class_of(object), named_class(context, call));
+  call.give(Slot::of(context.builder.i32(is_one ? 1 : 0)));
+}
+
+void superclass(Context& context, const Call& call) {
+  const Class& type = named_class(context, call);
+  const bool has_none =
+      type.super == nullptr || (!is_array(type) && context.classes.file(type).is(classfile::kInterface));
+  call.give(has_none ? Slot::null() : context.class_object(*type.super));
+}
+
 Intrinsics make_table() {
   Intrinsics table;
   add_math_intrinsics(table);
@@ -33,6 +52,8 @@ Intrinsics make_table() {
   table["java/lang/Object.getClass"] = [](Context& context, const Call& call) {
     call.give(context.class_object(context.class_of(call.argument(0))));
   };
+  table["java/lang/Class.isInstance"] = is_instance;
+  table["java/lang/Class.getSuperclass"] = superclass;
   return table;
 }
 

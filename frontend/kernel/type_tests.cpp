@@ -2,14 +2,19 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "frontend/kernel/boxes.h"
 #include "frontend/kernel/copies.h"
 #include "frontend/kernel/exceptions.h"
+#include "frontend/kernel/fields.h"
 #include "frontend/kernel/lambdas.h"
 #include "frontend/kernel/strings.h"
 
 namespace landspout::frontend {
 namespace {
+
+constexpr std::string_view kEnum = "java/lang/Enum";
 
 ir::Value* identity_of(Context& context, const Slot& object) {
   const Binding binding{Binding::Kind::Identity, context.referent(object).path};
@@ -17,11 +22,19 @@ ir::Value* identity_of(Context& context, const Slot& object) {
   return context.builder.load(context.paths.buffer(binding), object.value);
 }
 
+/// Whether the running method tests for one object only to spare itself a comparison of contents.
+bool is_taking_shortcut(Context& context) {
+  const std::string_view owner = context.walker.frame().method.owner->name;
+  return owner == kString || owner == "java/util/Objects" || owner == "java/util/HashMap";
+}
+
 ir::Value* is_same_string(Context& context, const Slot& a, const Slot& b) {
   const std::optional<std::string> text = constant_text(context, a);
   const std::optional<std::string> other = constant_text(context, b);
-  if (!text || !other)
-    context.refuse("string", "a string that a task makes cannot be compared", "compare numbers or enum constants");
+  if (!text || !other) {
+    if (is_taking_shortcut(context)) return context.builder.boolean(false);
+    context.refuse("string", "a string that a task makes or spells out cannot be compared with ==", "use equals");
+  }
   return context.builder.boolean(text == other);
 }
 
@@ -36,6 +49,9 @@ ir::Value* is_same(Context& context, const Slot& a, const Slot& b) {
     const auto known = context.paths.is_always_same(context.referent(a).path, context.referent(b).path);
     return known ? builder.boolean(*known) : builder.eq(identity_of(context, a), identity_of(context, b));
   }
+  if (context.is(a, Referent::Kind::Class) != context.is(b, Referent::Kind::Class))
+    context.refuse("reflection", "it compares a class with a Class object of the host",
+                   "use instanceof, or Name.class");
   rely_on_identity(context, a);
   rely_on_identity(context, b);
   if (a.kind == b.kind && a.id == b.id)
@@ -46,6 +62,26 @@ ir::Value* is_same(Context& context, const Slot& a, const Slot& b) {
 
 bool is_instance(Context& context, const Slot& object, const Class& type) {
   return is_subtype(context.class_of(object), type) || has_marker(context, object, type);
+}
+
+/// A label is a type, a number or character, or the name of an enum's constant.
+ir::Value* matches(Context& context, const Slot& object, uint16_t label) {
+  ir::Builder& builder = context.builder;
+  const classfile::ConstantPool& pool = context.walker.pool();
+  const classfile::Tag tag = pool.tag(label);
+  if (tag == classfile::Tag::Class)
+    return builder.boolean(is_instance(context, object, context.find(pool.class_name(label))));
+  const Class& type = context.class_of(object);
+  if (tag == classfile::Tag::Integer && is_box(type)) {
+    ir::Value* value = read_field(context, object, "value").value;
+    if (value->type == ir::Type::I32) return builder.eq(value, builder.i32(pool.int_value(label)));
+  }
+  if (tag != classfile::Tag::String || !extends(type, kEnum))
+    context.refuse("invokedynamic", "this switch mixes patterns and constants", "test the constants with if");
+  const DeclaredField& ordinal = context.classes.field(context.find(kEnum), "ordinal");
+  const ObjectRef constant = context.host.read_reference({}, context.classes.field(type, pool.string_value(label)));
+  return builder.eq(read_field(context, object, ordinal).value,
+                    builder.i32(context.host.read_scalar(constant, ordinal)));
 }
 
 void check_cast(Context& context, const Class& target) {
@@ -83,19 +119,21 @@ void test_type(Context& context, const Step& step) {
 void switch_on_type(Context& context, const classfile::BootstrapMethod& bootstrap) {
   Walker& walker = context.walker;
   ir::Builder& builder = context.builder;
-  ir::Value* first_case = walker.peek().value;
-  walker.replace(2, walker.select(walker.peek(1), [&](const Slot& option) {
+  const auto first_match = [&](const Slot& option) {
     if (option.is(Slot::Kind::Null)) return builder.i32(-1);
     ir::Value* result = builder.i32(std::ssize(bootstrap.arguments));
     for (size_t i = bootstrap.arguments.size(); i-- > 0;) {
-      if (walker.pool().tag(bootstrap.arguments[i]) != classfile::Tag::Class) {
-        context.refuse("invokedynamic", "this switch mixes patterns and constants", "test the constants with if");
-      }
-      if (!is_instance(context, option, context.find(walker.pool().class_name(bootstrap.arguments[i])))) continue;
-      result = builder.select(builder.le(first_case, builder.i32(i)), builder.i32(i), result);
+      ir::Value* is_due = builder.le(walker.peek().value, builder.i32(i));
+      result = builder.select(builder.both(matches(context, option, bootstrap.arguments[i]), is_due), builder.i32(i),
+                              result);
     }
     return result;
-  }));
+  };
+  const auto is_type = [&](uint16_t label) { return walker.pool().tag(label) == classfile::Tag::Class; };
+  if (std::ranges::all_of(bootstrap.arguments, is_type))
+    return walker.replace(2, walker.select(walker.peek(1), first_match));
+  // A constant is compared with a field, which may be read only from the alternative that is there.
+  walker.split(1, [&] { walker.replace(2, first_match(walker.peek(1))); });
 }
 
 ir::Value* is_null(Context& context, const Slot& reference) {

@@ -33,6 +33,7 @@ public final class Checks {
         PrivateArrays.check();
         HostData.check();
         Library.check();
+        Texts.check();
         Streams.check();
         Exceptions.check();
         Recursion.check();
@@ -132,13 +133,13 @@ public final class Checks {
         }
     }
 
-    private static void map(IntUnaryOperator function, int[] values) {
+    static void map(IntUnaryOperator function, int[] values) {
         for (@Parallel int i = 0; i < values.length; i++) {
             values[i] = function.applyAsInt(values[i]);
         }
     }
 
-    private static Throwable thrownBy(Runnable action) {
+    static Throwable thrownBy(Runnable action) {
         try {
             action.run();
         } catch (RuntimeException | Error error) {

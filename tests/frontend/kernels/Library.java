@@ -3,15 +3,82 @@ package kernels;
 import static kernels.Checks.same;
 
 import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+import uk.ac.manchester.tornado.api.TaskGraph;
+import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
+import uk.ac.manchester.tornado.api.annotations.Parallel;
+import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 
 /** Methods of the JDK, which are inlined or intrinsic. */
 final class Library {
     private static final int[] PRIMES = {2, 3, 5, 7, 11, 13, 17, 19, 23};
 
+    private static final float[] ODD_FLOATS = {0, Float.NaN, -0f};
+    private static final EnumSet<Level> EXTREMES = EnumSet.of(Level.LOW, Level.HIGH);
+    private static final EnumMap<Level, Integer> PRICES = new EnumMap<>(Map.of(Level.LOW, 3, Level.MIDDLE, 7));
+    private static final Map<Integer, Integer> WEIGHTS = new HashMap<>(Map.of(1, 10, 2, 20, 17, 5));
+    private static final Pair ORIGINAL = new Pair();
+
+    private enum Level { LOW, MIDDLE, HIGH { } }
+
+    private static final class Pair implements Cloneable {
+        int first = 3;
+        int second = 4;
+
+        Pair copy() {
+            try {
+                return (Pair) clone();
+            } catch (CloneNotSupportedException error) {
+                throw new AssertionError(error);
+            }
+        }
+    }
+
+    private record Tally(AtomicIntegerArray bins, AtomicLongArray largest, LongAdder sum) {}
+
     private Library() {}
+
+    private static Level level(int x) {
+        return Level.values()[Math.floorMod(x, 3)];
+    }
+
+    private static void count(Tally tally, int[] values) {
+        for (@Parallel int i = 0; i < values.length; i++) {
+            tally.bins.incrementAndGet(values[i] & 7);
+            tally.largest.accumulateAndGet(values[i] & 1, values[i], Math::max);
+            tally.sum.add(values[i]);
+        }
+        values[0] = tally.bins.get(3);
+        values[1] = (int) tally.largest.get(0);
+        values[2] = Long.hashCode(tally.sum.sum());
+    }
+
+    private static void draw(Random random, int[] values) {
+        for (int i = 0; i < values.length; i++) {
+            values[i] = random.nextInt();
+        }
+    }
+
+    private static void generatorGoesOn() {
+        int[] expected = new int[5], actual = new int[5];
+        Random random = new Random(7);
+        TornadoExecutionPlan plan = new TornadoExecutionPlan(new TaskGraph("g").task("t", Library::draw, new Random(7), actual)
+                .transferToHost(DataTransferMode.EVERY_EXECUTION, actual).snapshot());
+        for (int round = 0; round < 4; round++) {
+            draw(random, expected);
+            plan.execute();
+            Checks.assertEqual(expected, actual);
+        }
+    }
 
     static void check() {
         same("integer methods", x -> Integer.compare(x, 5) + Integer.bitCount(x) + Integer.numberOfLeadingZeros(x)
@@ -31,6 +98,37 @@ final class Library {
             return random.nextInt(100) + (int) (1000 * random.nextFloat());
         });
         same("binary search", x -> Arrays.binarySearch(PRIMES, x));
+        same("comparing arrays", x -> {
+            int[] some = {2, 3, x & 7, 7};
+            return Arrays.mismatch(PRIMES, some) + 10 * Arrays.compare(PRIMES, 1, 4, some, 1, 4)
+                    + (Arrays.equals(ODD_FLOATS, new float[] {0, Float.NaN, 0f * (x | 1)}) ? 100 : 0);
+        });
+        same("enum collections", x -> (EXTREMES.contains(level(x)) ? 100 : 0) + PRICES.getOrDefault(level(x), -1));
+        same("entries of a map", x -> {
+            int sum = x;
+            for (Map.Entry<Integer, Integer> entry : WEIGHTS.entrySet()) {
+                sum = sum * entry.getKey() + entry.getValue();
+            }
+            return sum;
+        });
+        same("constants among patterns", x -> switch (x == 0 ? null : level(x)) {
+            case null -> 0;
+            case HIGH -> 1;
+            case Level other when other.ordinal() == (x & 1) -> 2;
+            default -> switch ((Integer) x) {
+                case 3, 4 -> 3;
+                case Integer number when number > 100 -> 4;
+                default -> 5;
+            };
+        });
+        same("class as a test", x -> Number.class.isInstance(x > 0 ? x : ORIGINAL) ? 1 : 0);
+        same("clone of the host's object", x -> {
+            Pair copy = ORIGINAL.copy();
+            copy.first += x;
+            return copy.first * copy.second + ORIGINAL.first;
+        });
+        same("atomic arrays and adders", () -> new Tally(new AtomicIntegerArray(8), new AtomicLongArray(2), new LongAdder()), Library::count);
+        Checks.check("a generator goes on in the next execution", Library::generatorGoesOn);
         same("optional", x -> (x > 0 ? Optional.of(x) : Optional.<Integer>empty()).map(y -> y * 2).orElse(-1));
     }
 }

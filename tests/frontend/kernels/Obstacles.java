@@ -9,7 +9,15 @@ import kernels.SmallObjects.Cell;
 /** What cannot become a kernel is refused with every cause, in the user's terms. */
 final class Obstacles {
     private static final Cell SHARED = new Cell(0);
+    private static final Class<?> KIND = Cell.class;
+    private static final Fork TREE = Fork.ofDepth(10);
     private static int counter;
+
+    private record Fork(Fork left, Fork right) {
+        static Fork ofDepth(int depth) {
+            return depth == 0 ? null : new Fork(ofDepth(depth - 1), ofDepth(depth - 1));
+        }
+    }
 
     private Obstacles() {}
 
@@ -20,10 +28,20 @@ final class Obstacles {
         refused("growing string", Obstacles::growingString, "[string-concat]");
         refused("growing list", Obstacles::growingList, "[growing-data]", "Obstacles.growingList");
         refused("deep inside the JDK", x -> Integer.toString(x).hashCode(), "Integer.toString cannot run in a kernel");
+        refused("class from the host", x -> SHARED.getClass() == KIND ? 1 : 0, "[reflection]");
+        refused("large tree", Obstacles::descend, "[linked-data]");
         refused("lock", Obstacles::locked, "[synchronized]");
         refused("recursion over objects", x -> chain(x).value, "[recursion] Obstacles.chain");
         refused("array between recursions", x -> outer(x & 3), "[recursion]");
         refused("exponential inlining", x -> fan(x, a -> fan(a, b -> fan(b, c -> fan(c, d -> fan(d, e -> fan(e, f -> fan(f, g -> g * g))))))), "[too-large]");
+    }
+
+    private static int descend(int x) {
+        int way = x;
+        for (Fork at = TREE; at != null; way >>= 1) {
+            at = (way & 1) == 0 ? at.left : at.right;
+        }
+        return way;
     }
 
     private static void log(int x) {

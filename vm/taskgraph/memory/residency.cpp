@@ -12,6 +12,16 @@ void add_effect(const Operand& operand, Usage& usage) {
   usage.is_reloaded |= operand.is_static && !usage.rules.upload && !usage.rules.is_persisted;
 }
 
+/// The AtomicLong inside a Random is none of the program's atomics: uploading it anew would repeat its numbers.
+bool is_inside_library_object(const BoundTask& task, const Operand& operand) {
+  if (!task.code) return false;
+  const frontend::Sketch& sketch = task.code->sketch();
+  const int path = sketch.bindings[&operand - task.operands.data()].path;
+  const int holder = path >= 0 ? sketch.paths[path].parent : -1;
+  const frontend::Class* owner = holder >= 0 ? sketch.paths[holder].field.owner : nullptr;
+  return owner != nullptr && owner->name.starts_with("java/");
+}
+
 bool outline_sets_start(const BoundTask& task, const LeafRef& leaf) {
   return std::ranges::any_of(task.outlined_operands, [&](const Operand& operand) {
     return operand.effect.sets_first_element && std::ranges::count(operand.leaves, leaf) > 0;
@@ -63,6 +73,8 @@ void Residency::add_uses(const BoundTask& task, const Declarations& declarations
       if (!operand.is_data() && (known == nullptr || !known->buffer->is_written())) continue;
       Usage& usage = *used.emplace_back(&activate(leaf, declarations).usage);
       add_effect(operand, usage);
+      if (is_atomic(*leaf) && is_inside_library_object(task, operand))
+        usage.is_reloaded = usage.rules.upload == Mode::EveryExecution;
       usage.needs_start |= !usage.is_used && !operand.effect.sets_first_element && !outline_sets_start(task, leaf);
     }
   }

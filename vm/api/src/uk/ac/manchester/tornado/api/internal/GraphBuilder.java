@@ -9,8 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import uk.ac.manchester.tornado.api.AccessorParameters;
 import uk.ac.manchester.tornado.api.common.Access;
 import uk.ac.manchester.tornado.api.common.LibraryTaskDescriptor;
@@ -81,8 +79,7 @@ public final class GraphBuilder {
             }
         }
         for (Object object : objects) {
-            boolean isScalar = object instanceof Number
-                    && !(object instanceof AtomicInteger || object instanceof AtomicLong);
+            boolean isScalar = object instanceof Number && object.getClass().getPackageName().equals("java.lang");
             if (object == null && kind != Declaration.Kind.TO_HOST) {
                 throw new TornadoRuntimeException("Graph " + name + " cannot put null on a device");
             }
