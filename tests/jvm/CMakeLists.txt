@@ -21,6 +21,7 @@ endfunction()
 
 add_comparison(corpus -Xmixed ${corpus} Corpus)
 add_comparison(corpus_interpreted -Xint ${corpus} Corpus)
+add_comparison(corpus_quick -XX:+QuickOnly -XX:CompileThreshold=2 ${corpus} Corpus)
 add_comparison(corpus_collecting_often -XX:CollectEvery=64 ${corpus} Corpus Bytecodes Library Invocation Natives)
 add_comparison(corpus_compiled -Xcomp ${corpus} Corpus Bytecodes Failures)
 add_comparison(corpus_compiled_collecting_often -XX:CollectEvery=64 -Xbatch -XX:CompileThreshold=1024 ${corpus}

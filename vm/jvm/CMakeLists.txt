@@ -1,6 +1,7 @@
 pkg_check_modules(GC REQUIRED IMPORTED_TARGET bdw-gc)
 pkg_check_modules(FFI REQUIRED IMPORTED_TARGET libffi)
 pkg_check_modules(INTRINSICS REQUIRED IMPORTED_TARGET gmp libisal nettle)
+find_path(XBYAK_HEADERS xbyak/xbyak.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX /jit/compiler/[^/]*$)
@@ -8,6 +9,7 @@ add_library(jvm SHARED ${sources})
 landspout_publish_headers(jvm)
 target_link_libraries(jvm PRIVATE classfile system jni_headers fmt::fmt PkgConfig::GC PkgConfig::FFI PkgConfig::INTRINSICS
                                   Threads::Threads)
+target_include_directories(jvm SYSTEM PRIVATE ${XBYAK_HEADERS})
 
 # Java's integers wrap, one word of the heap is read as many types, and daemon threads run on during exit().
 target_compile_options(jvm PRIVATE -fwrapv -fno-strict-aliasing -fno-c++-static-destructors -fno-math-errno

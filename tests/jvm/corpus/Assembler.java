@@ -24,6 +24,7 @@ final class Assembler extends ClassLoader {
 
     /** Own classes hide those of the fallback. */
     Assembler(ClassLoader fallback) {
+        super(null);
         this.fallback = fallback;
     }
 

@@ -164,6 +164,8 @@ class Option {
     } else if (text_ == "-Xbatch" || text_ == "-Xcomp") {
       options.jit.waits = true;
       if (text_ == "-Xcomp") options.jit.threshold = 1;
+    } else if (text_ == "-XX:+QuickOnly") {
+      options.jit.optimizes = false;
     } else if (text_ == "-XX:+PrintCompilation") {
       options.jit.prints = true;
     } else {

@@ -30,9 +30,10 @@ struct Assertions {
 };
 
 struct JitSettings {
-  static constexpr uint32_t kDefaultThreshold = 4096;
+  static constexpr uint32_t kDefaultThreshold = 65536;
 
   bool is_enabled = true;
+  bool optimizes = true;                   // With LLVM, beyond the quick compiler.
   bool waits = false;                      // A thread waits for the code that it has made hot.
   bool prints = false;                     // A line for each compilation and side exit.
   uint32_t threshold = kDefaultThreshold;  // In calls.

@@ -19,12 +19,23 @@ enum class CallKind : uint8_t {
 struct CallSite {
   std::atomic<CallKind> kind = CallKind::Unlinked;
   std::atomic<bool> has_more_receivers = false;
+  std::atomic<bool> has_more_targets = false;
   uint16_t bci = 0;
   std::atomic<uint32_t> count = 0;  // Of the interpreter's calls. Threads race, so some can be lost.
   Method* target = nullptr;
   Object* appendix = nullptr;
   Object* failure = nullptr;                       // What linking has raised.
   std::array<std::atomic<Class*>, 2> receivers{};  // The first two classes seen by a Virtual or Interface call.
+  std::atomic<Method*> first_target = nullptr;     // The first method that it has reached, if that outlives the caller.
+
+  bool knows_target(const Method* method) const {
+    return first_target.load(std::memory_order_relaxed) == method || has_more_targets.load(std::memory_order_relaxed);
+  }
+  void note_target(Method* method, const Class& caller) {
+    Method* seen = nullptr;
+    if (!outlives(*method->owner, caller) || !first_target.compare_exchange_strong(seen, method))
+      if (seen != method) has_more_targets = true;
+  }
 
   bool knows_receiver(const Class* klass) const {
     return receivers[0].load(std::memory_order_relaxed) == klass ||

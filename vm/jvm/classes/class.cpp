@@ -1,7 +1,5 @@
 #include "vm/jvm/classes/class.h"
 
-#include <algorithm>
-
 namespace landspout::jvm {
 
 Method* Class::find_method(std::string_view method_name, std::string_view descriptor) {
@@ -41,10 +39,7 @@ const classfile::InnerClass* Class::inner_class_entry() const {
 
 bool Class::search_supertypes(const Class& other) const {
   bool found = false;
-  if (other.is_interface()) {
-    found = std::any_of(interface_tables.begin(), interface_tables.end(),
-                        [&](const InterfaceTable& table) { return table.interface == &other; });
-  } else if (other.is_array()) {
+  if (other.is_array()) {
     found = is_array() && component->is_subtype_of(*other.component);
   } else {
     for (const Class* ancestor = super; ancestor && !found; ancestor = ancestor->super) found = ancestor == &other;

@@ -24,11 +24,13 @@ enum class ClassState : uint8_t { Loaded, Initializing, Initialized, Failed };
 
 struct InterfaceTable {
   Class* interface = nullptr;
-  std::vector<std::atomic<Method*>> selected;  // By Method::index, filled on first use.
+  InterfaceTable* next = nullptr;            // In its chain.
+  std::atomic<Method*>* selected = nullptr;  // By Method::index, filled on first use.
 };
 
 struct Class {
   static constexpr uint32_t kDisplaySize = 8;
+  static constexpr int kChainBits = 5;
 
   /// The class and its superclasses by depth, so that most subtype tests are one comparison.
   std::array<Class*, kDisplaySize> display{};
@@ -38,7 +40,8 @@ struct Class {
   Method** vtable = nullptr;
   Object* mirror = nullptr;  // The java.lang.Class, which also holds the static fields.
   Class* component = nullptr;
-  mutable std::atomic<const Class*> last_supertype = nullptr;  // The last hit of a search outside the display.
+  mutable std::atomic<const Class*> last_supertype =
+      nullptr;  // The last hit of a search for a deep class or an array class.
   std::atomic<ClassState> state = ClassState::Loaded;
   Contents contents = Contents::Primitives;
   Strength strength = Strength::Strong;
@@ -47,13 +50,15 @@ struct Class {
   bool is_hidden = false;
   bool is_from_image = false;
   std::atomic<bool> is_verified = false;
+  std::array<InterfaceTable*, 1 << kChainBits> interface_chains{};  // See chain_of().
 
   std::string name;  // `a/B`, `[I` or `int`.
   Loader* loader = nullptr;
   Class* super = nullptr;
-  std::vector<Class*> interfaces;                // The direct ones.
-  std::vector<InterfaceTable> interface_tables;  // One for each direct or inherited interface.
-  std::vector<Method*> virtual_methods;          // What `vtable` points to.
+  std::vector<Class*> interfaces;                       // The direct ones.
+  std::vector<InterfaceTable> interface_tables;         // One for each direct or inherited interface.
+  std::vector<std::atomic<Method*>> interface_methods;  // What those point to.
+  std::vector<Method*> virtual_methods;                 // What `vtable` points to.
   std::vector<Field> fields;
   using Methods = std::vector<Method, MemberAllocator<Method>>;
   Methods methods;
@@ -78,7 +83,18 @@ struct Class {
 
   bool is_subtype_of(const Class& other) const {
     if (other.display_index < kDisplaySize) return display[other.display_index] == &other;
-    return this == &other || last_supertype.load(std::memory_order_relaxed) == &other || search_supertypes(other);
+    if (this == &other) return true;
+    if (other.is_interface()) return table_for(other) != nullptr;
+    return last_supertype.load(std::memory_order_relaxed) == &other || search_supertypes(other);
+  }
+
+  static size_t chain_of(const Class& interface) { return scatter(&interface) >> (64 - kChainBits); }
+
+  /// Null unless the class implements the interface.
+  const InterfaceTable* table_for(const Class& interface) const {
+    const InterfaceTable* table = interface_chains[chain_of(interface)];
+    while (table && table->interface != &interface) table = table->next;
+    return table;
   }
 
   /// Among the members that this class declares.
@@ -99,6 +115,12 @@ struct Class {
 
 inline bool is_instance(const Object* object, const Class& klass) {
   return object && object->klass->is_subtype_of(klass);
+}
+
+/// Whether `klass` stays loaded for at least as long as `other`.
+inline bool outlives(const Class& klass, const Class& other) {
+  return !klass.lifetime.is_limited() || &klass == &other ||
+         (klass.loader == other.loader && !klass.is_hidden && !klass.is_array());
 }
 
 std::string_view package_of(std::string_view class_name);

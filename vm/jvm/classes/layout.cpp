@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
 #include "vm/jvm/classes/constraints.h"
 #include "vm/jvm/heap/references.h"
@@ -82,8 +84,21 @@ void add_interface(Class& klass, Class* interface) {
   for (const InterfaceTable& table : klass.interface_tables) {
     if (table.interface == interface) return;
   }
-  const size_t count = klass.is_interface() ? 0 : interface->methods.size();
-  klass.interface_tables.push_back({interface, std::vector<std::atomic<Method*>>(count)});
+  klass.interface_tables.push_back({interface});
+}
+
+void link_interface_tables(Class& klass) {
+  const auto size_of = [&](const InterfaceTable& table) {
+    return klass.is_interface() ? 0 : table.interface->methods.size();
+  };
+  size_t count = 0;
+  for (const InterfaceTable& table : klass.interface_tables) count += size_of(table);
+  klass.interface_methods = std::vector<std::atomic<Method*>>(count);
+  // The class's own interfaces come first in their chains.
+  for (InterfaceTable& table : klass.interface_tables | std::views::reverse) {
+    table.selected = klass.interface_methods.data() + (count -= size_of(table));
+    table.next = std::exchange(klass.interface_chains[Class::chain_of(*table.interface)], &table);
+  }
 }
 
 void build_interface_tables(Class& klass) {
@@ -95,6 +110,7 @@ void build_interface_tables(Class& klass) {
     add_inherited(*interface);
   }
   if (klass.super) add_inherited(*klass.super);
+  link_interface_tables(klass);
 }
 
 }  // namespace

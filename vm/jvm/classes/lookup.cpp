@@ -77,11 +77,10 @@ void raise_no_such_method(const Class& klass, std::string_view name, std::string
 }
 
 Method& select_interface_method(Class& receiver, Method& declared) {
-  for (InterfaceTable& table : receiver.interface_tables) {
-    if (table.interface != declared.owner) continue;
+  if (const InterfaceTable* table = receiver.table_for(*declared.owner)) {
     Method& chosen = choose_implementation(receiver, declared);
     constrain_loaders(*chosen.owner, *declared.owner, declared.descriptor);
-    table.selected[declared.index].store(&chosen, std::memory_order_release);
+    table->selected[declared.index].store(&chosen, std::memory_order_release);
     return chosen;
   }
   raise(kClassChangeError, fmt::format("Class {} does not implement the requested interface {}", receiver.java_name(),

@@ -17,18 +17,20 @@ Method& select_interface_method(Class& receiver, Method& declared);
 
 /// What select_interface_method() has chosen before, or null.
 inline Method* cached_interface_method(const Class& receiver, const Method& declared) {
-  for (const InterfaceTable& table : receiver.interface_tables) {
-    if (table.interface == declared.owner) return table.selected[declared.index].load(std::memory_order_acquire);
-  }
-  return nullptr;
+  const InterfaceTable* table = receiver.table_for(*declared.owner);
+  return table ? table->selected[declared.index].load(std::memory_order_acquire) : nullptr;
 }
 
-/// The method that a virtual or interface call of `declared` reaches.
-inline Method& select_method(Class& receiver, Method& declared) {
-  if (declared.vtable_index != Method::kNotInVtable) return *receiver.vtable[declared.vtable_index];
-  if (declared.is_final()) return declared;
+/// The method that a virtual or interface call of `declared` reaches, unless that has yet to be chosen.
+inline Method* selected_or_null(const Class& receiver, Method& declared) {
+  if (declared.vtable_index != Method::kNotInVtable) return receiver.vtable[declared.vtable_index];
   Method* cached = cached_interface_method(receiver, declared);
-  return cached ? *cached : select_interface_method(receiver, declared);
+  return !cached && declared.is_final() ? &declared : cached;
+}
+
+inline Method& select_method(Class& receiver, Method& declared) {
+  Method* selected = selected_or_null(receiver, declared);
+  return selected ? *selected : select_interface_method(receiver, declared);
 }
 
 }  // namespace landspout::jvm

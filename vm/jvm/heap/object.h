@@ -30,10 +30,13 @@ std::span<T> elements(Object* array) {
   return {&field_at<T>(array, kArrayDataOffset), static_cast<size_t>(array->length)};
 }
 
-inline int32_t identity_hash(const Object* object) noexcept {
+/// A hash whose high bits are the best.
+inline uint64_t scatter(const void* address) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  return static_cast<int32_t>(reinterpret_cast<uintptr_t>(object) * kGoldenRatio >> 33);
+  return reinterpret_cast<uintptr_t>(address) * kGoldenRatio;
 }
+
+inline int32_t identity_hash(const Object* object) noexcept { return static_cast<int32_t>(scatter(object) >> 33); }
 
 /// A local variable, operand, argument or result. An int or float is in the low half, and the high half is undefined.
 /// A long or double takes two slots, as in bytecode, and the first holds all of it.

@@ -31,7 +31,9 @@ void visit_stack(const Thread& thread, uintptr_t from, void (*visit)(uintptr_t, 
   for (const Frame* frame = thread.top_frame; frame; frame = frame->caller) {
     if (!is_interpreted(*frame)) continue;
     const Frame* caller = frame->caller;
-    const bool is_plain_call = caller && is_interpreted(*caller) && !frame->method->is(classfile::kSynchronized);
+    const bool is_plain_call = caller && is_interpreted(*caller) &&
+                               !caller->method->translation.load()->passes_registers_on &&
+                               !frame->method->is(classfile::kSynchronized);
     skip(frame == thread.top_frame ? end_of(*frame) : live_end_of(*frame),
          is_plain_call ? reinterpret_cast<uintptr_t>(caller) : end_of(*frame));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "classfile/descriptor.h"
+#include "classfile/opcodes.h"
 #include "vm/jvm/heap/object.h"
 
 namespace landspout::jvm {
@@ -26,6 +27,13 @@ auto with_storage_type(BasicType type, const Visitor& visit) {
 
 inline uint32_t size_of(BasicType type) {
   return with_storage_type(type, []<typename T>(T) { return uint32_t{sizeof(T)}; });
+}
+
+/// Of the arrays that an instruction such as `iaload` or `bastore` accesses.
+inline BasicType element_type_of(classfile::Opcode opcode) {
+  using enum classfile::Opcode;
+  const int first = static_cast<int>(opcode >= Iastore ? Iastore : Iaload);
+  return static_cast<BasicType>("IJFDLBCS"[static_cast<int>(opcode) - first]);
 }
 
 inline Slot load_value(BasicType type, Object* base, int64_t offset) {

@@ -30,17 +30,14 @@ HANDLER(invoke) {
     target =
         kKind == CallKind::Virtual ? klass->vtable[target->vtable_index] : cached_interface_method(*klass, *target);
     if (kKind == CallKind::Interface && !target) RUN(select_interface_and_retry);
+    if (!site.knows_target(target)) [[unlikely]]
+      site.note_target(target, current_class(slots));
   }
   frame_of(slots).bci = &step->bci;
   const Slot result = target->call(thread, args);
   if (thread.exception) [[unlikely]]
     RUN(unwind);
   slots[step->result] = result;
-  NEXT();
-}
-
-HANDLER(invoke_empty) {
-  if (slots[step->a] == 0) RUN(throw_null_pointer);
   NEXT();
 }
 
@@ -61,6 +58,11 @@ Handler handler_for(const CallSite& site) {
 }
 
 }  // namespace
+
+HANDLER(invoke_empty) {
+  if (slots[step->a] == 0) RUN(throw_null_pointer);
+  NEXT();
+}
 
 HANDLER(link_and_invoke) {
   const auto link = [=] {

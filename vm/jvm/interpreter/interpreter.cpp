@@ -12,7 +12,7 @@ namespace {
 
 struct NoCompiler : Compiler {
   void on_calls(Method&) override {}
-  Entry on_loop(Method&, uint32_t) override { return nullptr; }
+  Entry on_loop(Method&, uint32_t, uint32_t) override { return nullptr; }
 } no_compiler;
 
 Compiler* compiler = &no_compiler;
@@ -84,8 +84,7 @@ HANDLER(count_loop) {
   if ((++step->value & loop_mask) == 0) [[unlikely]] {
     Frame& frame = frame_of(slots);
     frame.bci = &step->bci;
-    add_racily(frame.method->back_edges, loop_mask + 1);
-    if (const Entry rest = compiler->on_loop(*frame.method, step->bci)) {
+    if (const Entry rest = compiler->on_loop(*frame.method, step->bci, step->value)) {
       frame.bci = &kTakenOver;
       const Translation& translation = *frame.method->translation;
       const size_t slot_count = (translation.frame_bytes - sizeof(Frame)) / sizeof(Slot);
@@ -100,6 +99,8 @@ HANDLER(count_loop) {
   }
   NEXT();
 }
+
+HANDLER(rejoin_loop) { GO_TO(static_cast<Step*>(step->pointer)); }
 
 void set_compiler(Compiler& new_compiler, uint32_t call_period, uint32_t loop_period) {
   compiler = &new_compiler;

@@ -26,7 +26,7 @@ class Compiler {
 
   /// May return code that finishes the method from this loop header. Its `args` are as resume()'s `state`.
   /// That code may also put another state in their place and set Thread::resume_bci: the interpreter then goes on.
-  virtual Entry on_loop(Method& method, uint32_t bci) = 0;
+  virtual Entry on_loop(Method& method, uint32_t bci, uint32_t iterations_so_far) = 0;
 };
 
 /// The compiler hears of every so many calls of a method, and iterations of a loop. Both are powers of two.

@@ -1,5 +1,6 @@
 #include "vm/jvm/interpreter/translator.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "classfile/stack_flow.h"
@@ -13,8 +14,8 @@ using classfile::is_between;
 using classfile::StackEffect;
 using enum classfile::Opcode;
 
-/// For an appendix, or for parking an operand during a shuffle.
-constexpr uint32_t kSpareSlots = 2;
+/// For the methods that quick code inlines.
+constexpr uint32_t kSlotsForCallees = 8;
 
 /// Where a value on the operand stack really is.
 struct Operand {
@@ -38,9 +39,8 @@ class Translator {
 
   std::unique_ptr<Translation> run() {
     const uint32_t slot_count = code_.max_locals + code_.max_stack + kSpareSlots;
-    if (slot_count > UINT16_MAX) throw classfile::FormatError("Too many locals and operands");
+    if (slot_count + kSlotsForCallees > UINT16_MAX) throw classfile::FormatError("Too many locals and operands");
     result_->local_count = code_.max_locals;
-    result_->frame_bytes = sizeof(Frame) + slot_count * sizeof(Slot);
     const std::vector<classfile::FlowPoint> flow = classfile::analyze_flow(pool_, code_);
     for (uint32_t bci = 0; bci < flow.size(); ++bci) {
       if (flow[bci].depth < 0) continue;
@@ -50,6 +50,11 @@ class Translator {
       if (is_exact()) settle_from(0);
     }
     link_jumps();
+    const bool calls = !(folded_ ? folded_ : result_.get())->call_sites.empty();
+    result_->frame_bytes = sizeof(Frame) + (slot_count + (calls ? kSlotsForCallees : 0)) * sizeof(Slot);
+    for (Step& step : steps_) {
+      if (step.handler == count_loop) result_->loop_heads.push_back(&step);
+    }
     return std::move(result_);
   }
 
@@ -107,7 +112,10 @@ class Translator {
     grow_to(point.depth);
     can_redirect_result_ = can_extend_move_ = false;
     bci_ = bci;
-    if (point.is_loop_header) emit(count_loop);
+    if (point.is_loop_header && !is_exact()) emit(count_loop);
+    if (point.is_loop_header && is_exact()) {
+      emit(rejoin_loop).pointer = *std::ranges::lower_bound(folded_->loop_heads, bci, {}, &Step::bci);
+    }
   }
 
   void translate(const Instruction& instruction) {

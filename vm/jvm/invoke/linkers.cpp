@@ -97,6 +97,11 @@ Method* lookup_callable(Class& klass, std::string_view name, std::string_view de
 
 Member*& member_of(Object* member_name) { return vm_member(member_name); }
 
+const LinkerOffsets& linker_offsets() {
+  static const LinkerOffsets kOffsets{handle_form.offset(), form_entry.offset(), vm_member.offset()};
+  return kOffsets;
+}
+
 Method& entry_of_handle(Object* method_handle) {
   return *static_cast<Method*>(vm_member(form_entry(handle_form(method_handle))));
 }

@@ -17,4 +17,10 @@ Member*& member_of(Object* member_name);
 /// The static method that `invokeBasic` on the handle runs now, with the same arguments.
 Method& entry_of_handle(Object* method_handle);
 
+/// The fields by which that goes from a handle to its form, to the form's MemberName, and to its Method.
+struct LinkerOffsets {
+  uint32_t form, entry, member;
+};
+const LinkerOffsets& linker_offsets();
+
 }  // namespace landspout::jvm

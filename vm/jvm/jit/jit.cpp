@@ -12,6 +12,7 @@
 
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/jit/compiler_library.h"
+#include "vm/jvm/jit/quick/quick_code.h"
 #include "vm/jvm/runtime/exceptions.h"
 
 namespace landspout::jvm::jit {
@@ -26,13 +27,16 @@ constexpr uint64_t kHeatPerExit = 16;
 constexpr uint32_t kIterationsPerCall = 4;
 
 /// Wrong guesses before code is replaced. Each version has to make twice as many.
-constexpr uint32_t kPatience = 8;
+constexpr uint64_t kLeastPatience = 8;
+constexpr uint64_t kCallsPerWrongGuess = 64;
 
 /// A method, or the rest of one from a loop.
 struct Unit {
   Method* method = nullptr;
   int32_t loop_bci = kWholeMethod;
   uint64_t heat = 0;
+  uint32_t count = 0;  // Of the calls or iterations that have gone into the heat.
+  std::list<QuickCode> quick_versions;
   Code* code = nullptr;
   std::vector<std::unique_ptr<Code>> versions;
   bool is_wanted = false;  // It is waiting, or being compiled.
@@ -60,22 +64,28 @@ class Jit : public Compiler {
 
   void on_calls(Method& method) override {
     std::unique_lock lock(mutex_);
-    warm(unit_for(method, kWholeMethod), heat_of_calls(method, call_period_), settings_.threshold, lock);
+    Unit& unit = unit_for(method, kWholeMethod);
+    if (unit.quick_versions.empty()) compile_quickly(unit);
+    warm(unit, heat_of_calls(method, advance(unit, method.calls)), settings_.threshold, lock);
   }
 
-  Entry on_loop(Method& method, uint32_t bci) override {
+  Entry on_loop(Method& method, uint32_t bci, uint32_t iterations_so_far) override {
     std::unique_lock lock(mutex_);
     Unit& whole = unit_for(method, kWholeMethod);
     Unit& rest = unit_for(method, static_cast<int32_t>(bci));
     const uint64_t long_loop = uint64_t{settings_.threshold} * kIterationsPerCall;
-    const uint64_t heat = loop_period() * kHeatPerIteration;
+    const uint32_t iterations = advance(rest, iterations_so_far);
+    const uint64_t heat = iterations * kHeatPerIteration;
+    method.back_edges += iterations;
+    if (whole.quick_versions.empty()) compile_quickly(whole);
     if (whole.code && !whole.is_refused && whole.code->wrong_guesses > whole.code->version) {
       // A side exit has led here. Better code for the method may make a second way in needless.
       replace(whole, heat, lock);
     } else if (whole.is_settled() || method.back_edges / long_loop >= method.calls) {
       warm(rest, heat, long_loop * kHeatPerIteration, lock);
     }
-    if (method.calls > 1) warm(whole, rest.code ? settings_.threshold / 4 : call_period_, settings_.threshold, lock);
+    if (method.calls > 1)
+      warm(whole, rest.code ? settings_.threshold / 4 : iterations / kIterationsPerCall, settings_.threshold, lock);
     return rest.code ? rest.code->entry : nullptr;
   }
 
@@ -88,9 +98,15 @@ class Jit : public Compiler {
     std::unique_lock lock(mutex_);
     wrong_guesses_.insert(guess);
     Unit& unit = unit_for(*code.method, code.loop_bci);
-    const uint64_t patience = uint64_t{kPatience} << std::min(code.version, 32U);
+    const uint64_t patience = std::max(kLeastPatience, settings_.threshold / kCallsPerWrongGuess)
+                              << std::min(code.version, 32U);
     if (unit.code != &code || unit.is_refused || ++code.wrong_guesses < patience) return;
     replace(unit, code.loop_bci == kWholeMethod ? kHeatPerExit : loop_period() * kHeatPerIteration, lock);
+  }
+
+  void renew_quick_code(Method& method) {
+    const std::lock_guard lock(mutex_);
+    if (method.translation.load()->quick_exits_left < 0) compile_quickly(unit_for(method, kWholeMethod));
   }
 
   bool was_wrong(Guess guess) {
@@ -120,6 +136,18 @@ class Jit : public Compiler {
     return found != units.end() ? *found : units.emplace_back(&method, loop_bci);
   }
 
+  /// Threads race, so a counter can seem to go back.
+  uint32_t advance(Unit& unit, uint32_t count) const {
+    return std::min(count - std::exchange(unit.count, count), loop_period());
+  }
+
+  void compile_quickly(Unit& unit) {
+    const size_t version = std::min<size_t>(unit.quick_versions.size(), 20);
+    unit.method->translation.load()->quick_exits_left = int64_t{call_period_} << (2 * version);
+    const Entry entry = unit.quick_versions.emplace_back(*unit.method, loop_period()).entry();
+    if (entry && !unit.code) unit.method->set_code(entry);
+  }
+
   void warm(Unit& unit, uint64_t heat, uint64_t threshold, std::unique_lock<std::mutex>& lock) {
     if (unit.is_settled()) return;
     unit.heat += heat;
@@ -132,7 +160,7 @@ class Jit : public Compiler {
   }
 
   void request(Unit& unit, std::unique_lock<std::mutex>& lock) {
-    if (is_stopped_) return;
+    if (is_stopped_ || !settings_.optimizes) return;
     if (!has_thread_) is_busy_ = has_thread_ = start_thread();
     if (!has_thread_) return;
     unit.is_wanted = true;
@@ -239,6 +267,8 @@ void forget(const Class& klass) {
 void note_side_exit(Code& code, const InlinedPosition& position, Guess guess) {
   instance().on_side_exit(code, position, guess);
 }
+
+void renew_quick_code(Method& method) { instance().renew_quick_code(method); }
 
 bool was_wrong(Guess guess) { return instance().was_wrong(guess); }
 

@@ -14,6 +14,9 @@ void stop();
 /// Frees the code of a class that is being unloaded.
 void forget(const Class& klass);
 
+/// For quick code that keeps leaving steps to the interpreter, which has learnt more meanwhile.
+void renew_quick_code(Method& method);
+
 /// Code that keeps guessing wrong is compiled again.
 void note_side_exit(Code& code, const InlinedPosition& position, Guess guess);
 

@@ -15,12 +15,6 @@ void keep_alive(Code& code, const void* pointer) {
   if (code.kept.insert(pointer).second) code.method->owner->lifetime.keep(pointer);
 }
 
-Method* select(const Class& receiver, Method& declared) {
-  if (declared.vtable_index != Method::kNotInVtable) return receiver.vtable[declared.vtable_index];
-  Method* cached = cached_interface_method(receiver, declared);
-  return !cached && declared.is_final() ? &declared : cached;
-}
-
 /// On failure the interpreter tries again, and throws.
 Object* allocate(Class& klass, int32_t length) {
   try {
@@ -46,7 +40,7 @@ const Runtime& runtime() {
       .was_wrong = was_wrong,
       .null_stand_in = &kNullStandIn,
       .is_subtype = [](const Class& klass, const Class& super) { return klass.is_subtype_of(super); },
-      .select = select,
+      .select = selected_or_null,
       .interpret = interpret,
       .allocate = allocate,
       .enter_monitor = enter_monitor_slowly,

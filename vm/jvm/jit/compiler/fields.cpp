@@ -31,11 +31,6 @@ bool is_in_trusted_class(const Field& field) {
                              [&](std::string_view prefix) { return field.owner->name.starts_with(prefix); });
 }
 
-BasicType element_type_of(Opcode opcode) {
-  const int first = static_cast<int>(opcode >= Opcode::Iastore ? Opcode::Iastore : Opcode::Iaload);
-  return static_cast<BasicType>("IJFDLBCS"[static_cast<int>(opcode) - first]);
-}
-
 }  // namespace
 
 void Translator::load_constant(const Step& step) {

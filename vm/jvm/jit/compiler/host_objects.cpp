@@ -47,7 +47,8 @@ llvm::Value* HostTarget::lower_header(const ir::Node& node) {
   return load(type_of(node.attributes.element), object, node.attributes.number);
 }
 
-/// Tries the class itself, its display and its last hit, and only then searches.
+/// Tries the head of an interface's chain, or else the class itself, its display and its last hit. Only then it
+/// searches.
 llvm::Value* HostTarget::lower_subtype_test(const ir::Node& node) {
   backends::LlvmBuilder& b = builder();
   Pointer klass = operand(node, 0);
@@ -55,15 +56,27 @@ llvm::Value* HostTarget::lower_subtype_test(const ir::Node& node) {
   const auto holds_super = [&](Pointer base, size_t offset) {
     return b.CreateICmpEQ(load(b.getPtrTy(), base, offset), super);
   };
-  llvm::Value* is_hit = holds_super(klass, offsetof(Class, last_supertype));
-  if (!node.operand(1)->is_constant()) {
+  Join after(lowering_->function(), b.getInt1Ty());
+  const Class* known = pointer_in<Class>(node.operand(1));
+  llvm::Value* is_hit = nullptr;
+  if (known && known->is_interface()) {
+    Pointer table =
+        load(b.getPtrTy(), klass, offsetof(Class, interface_chains) + Class::chain_of(*known) * sizeof(void*));
+    llvm::BasicBlock* compare = lowering_->new_block();
+    after.add_edge(b.GetInsertBlock(), {b.CreateICmpEQ(klass, super)});
+    b.CreateCondBr(b.CreateIsNull(table), after.block(), compare);
+    b.SetInsertPoint(compare);
+    is_hit = holds_super(table, offsetof(InterfaceTable, interface));
+  } else {
+    is_hit = b.CreateOr(holds_super(klass, offsetof(Class, last_supertype)), b.CreateICmpEQ(klass, super));
+  }
+  if (!known) {
     llvm::Value* index =
         b.CreateURem(load(b.getInt32Ty(), super, offsetof(Class, display_index)), b.getInt32(Class::kDisplaySize));
     is_hit = b.CreateOr(is_hit, holds_super(b.CreateGEP(b.getPtrTy(), klass, index), offsetof(Class, display)));
   }
-  Join after(lowering_->function(), b.getInt1Ty());
   llvm::BasicBlock* search = lowering_->new_block();
-  expect(b.CreateOr(is_hit, b.CreateICmpEQ(klass, super)), search);
+  expect(is_hit, search);
   after.jump(b, {b.getTrue()});
   b.SetInsertPoint(search);
   llvm::CallInst* answer = call(runtime_.is_subtype, b.getInt1Ty(), {klass, super});
