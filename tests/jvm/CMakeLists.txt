@@ -21,13 +21,14 @@ endfunction()
 
 add_comparison(corpus -Xmixed ${corpus} Corpus)
 add_comparison(corpus_interpreted -Xint ${corpus} Corpus)
-add_comparison(corpus_quick -XX:+QuickOnly -XX:CompileThreshold=2 ${corpus} Corpus)
+add_comparison(corpus_quick -XX:+QuickOnly -XX:CompileThreshold=2 ${corpus}
+               Corpus Bytecodes Failures Library Invocation Threads Exits Loops Intrinsics Inlining)
 add_comparison(corpus_collecting_often -XX:CollectEvery=64 ${corpus} Corpus Bytecodes Library Invocation Natives)
 add_comparison(corpus_compiled -Xcomp ${corpus} Corpus Bytecodes Failures)
 add_comparison(corpus_compiled_collecting_often -XX:CollectEvery=64 -Xbatch -XX:CompileThreshold=1024 ${corpus}
                Corpus Library Invocation Threads VirtualThreads Unloading)
 add_comparison(corpus_offloading -Dtornado.offloadCalls=true ${corpus} Corpus)
-add_comparison(side_exits -XX:CompileThreshold=256 -Xbatch ${corpus} Corpus Exits Loops Intrinsics)
+add_comparison(side_exits -XX:CompileThreshold=256 -Xbatch ${corpus} Corpus Exits Loops Intrinsics Inlining)
 add_comparison(small_heap -Xmixed -Xmx48m ${corpus} Exhaustion)
 foreach(ending return exit halt throw signal)
   add_comparison(ending_by_${ending} -Xmixed ${corpus} Endings ${ending})

@@ -42,9 +42,9 @@ void push_stacks() {
 
 void set_allowance(size_t bytes) { GC_set_min_bytes_allocd(std::min({bytes, kLargestAllowance, max_bytes / 4})); }
 
-/// A program that spends over a twentieth of its time collecting gets more memory in exchange.
+/// A program that spends over a tenth of its time collecting gets more memory in exchange.
 void note_collection(int64_t start) {
-  constexpr int64_t kTolerableShare = 20;
+  constexpr int64_t kTolerableShare = 10;
   static int64_t last_end = 0;
   const int64_t end = monotonic_nanos();
   if ((end - start) * kTolerableShare > end - std::exchange(last_end, end))

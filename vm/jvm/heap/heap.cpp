@@ -10,12 +10,14 @@
 
 #include "vm/jvm/classes/unloading.h"
 #include "vm/jvm/heap/references.h"
+#include "vm/jvm/heap/stack_roots.h"
 #include "vm/jvm/runtime/exceptions.h"
 
 namespace landspout::jvm {
 namespace {
 
 constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
+constexpr uint32_t kRefillsPerWipe = 61;
 
 HeapSettings settings;
 std::array<int, 2> small_kinds;  // By Contents.
@@ -31,8 +33,9 @@ void define_small_kinds() {
 Object* allocate_small(Contents contents, size_t bytes) {
   Thread& thread = Thread::current();
   if (Object* object = pop_free_list(thread, contents, bytes)) return object;
-  static std::atomic<uint32_t> refills;
-  if (settings.stress_period != 0 && ++refills % settings.stress_period == 0) collect_garbage();
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local uint32_t refills = 0;
+  if (++refills % kRefillsPerWipe == 0) thread.stack_limit |= kWantsWipe;
+  if (settings.stress_period != 0 && refills % settings.stress_period == 0) collect_garbage();
   if (!make_room(bytes)) return nullptr;
   const size_t granules = (bytes + kGranule - 1) / kGranule;
   const auto kind = static_cast<size_t>(contents);

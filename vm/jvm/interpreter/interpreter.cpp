@@ -50,6 +50,13 @@ uint32_t add_racily(std::atomic<uint32_t>& counter, uint32_t amount) {
   return leave_pending([&] { translation_of(method); }) ? interpret(thread, args, method) : 0;
 }
 
+[[gnu::noinline]] Slot wipe_or_overflow(Thread& thread, Slot* args, Method& method) {
+  if ((thread.stack_limit & kWantsWipe) == 0) return leave_pending(raise_stack_overflow);
+  thread.stack_limit &= ~kWantsWipe;
+  wipe_dead_stack();
+  return method.body.load(std::memory_order_acquire)(thread, args, method);
+}
+
 }  // namespace
 
 Slot interpret(Thread& thread, Slot* args, Method& method) {
@@ -63,8 +70,7 @@ Slot interpret(Thread& thread, Slot* args, Method& method) {
   }
   if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - translation->frame_bytes < thread.stack_limit)
       [[unlikely]] {
-    leave_pending(raise_stack_overflow);
-    return 0;
+    return wipe_or_overflow(thread, args, method);
   }
   Step* first = translation->steps.data();
   return run(thread, method, *translation, first, atomic_load(first->handler), {args, method.argument_slots});

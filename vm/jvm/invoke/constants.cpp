@@ -1,4 +1,5 @@
 #include "vm/jvm/invoke/constants.h"
+#include "vm/jvm/heap/stack_roots.h"
 
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/resolve.h"
@@ -39,7 +40,7 @@ Object* make_type(Class& from, std::string_view descriptor) {
 template <typename... Extra>
 Object* bootstrap(KnownMethod& linker, Class& from, size_t index, Extra... extra) {
   // A constant that depends on itself recurses without entering a Java method.
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < Thread::current().stack_limit) raise_stack_overflow();
+  if (is_beyond_limit(Thread::current(), __builtin_frame_address(0))) raise_stack_overflow();
   const classfile::DynamicRef ref = from.file.pool.dynamic_ref(index);
   const classfile::BootstrapMethod& method = from.file.bootstrap_methods[ref.bootstrap_index];
   Object* handle = resolve_boxed_constant(from, method.method_handle);

@@ -37,6 +37,7 @@ const Runtime& runtime() {
       .primitive_array_class = [](BasicType element) { return primitive_class(element).array_class.load(); },
       .is_trusted_final = [](const Field& field) { return field.is_trusted_final(); },
       .keep_alive = keep_alive,
+      .linker_offsets = linker_offsets,
       .was_wrong = was_wrong,
       .null_stand_in = &kNullStandIn,
       .is_subtype = [](const Class& klass, const Class& super) { return klass.is_subtype_of(super); },

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vm/jvm/interpreter/interpreter.h"
+#include "vm/jvm/invoke/linkers.h"
 #include "vm/jvm/jit/code.h"
 
 namespace landspout::jvm::jit {
@@ -16,6 +17,7 @@ struct Runtime {
   Class* (*primitive_array_class)(BasicType element);
   bool (*is_trusted_final)(const Field& field);
   void (*keep_alive)(Code& code, const void* object_or_class);
+  const LinkerOffsets& (*linker_offsets)();
   bool (*was_wrong)(Guess guess);
 
   // For the compiler and for compiled code.

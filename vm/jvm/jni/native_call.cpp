@@ -6,6 +6,7 @@
 
 #include "classfile/modified_utf8.h"
 #include "vm/jvm/classes/loader.h"
+#include "vm/jvm/heap/stack_roots.h"
 #include "vm/jvm/jni/handles.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/runtime/exceptions.h"
@@ -86,7 +87,7 @@ NativeSignature& signature_of(Method& method) {
 }
 
 Slot call_function(Thread& thread, const Slot* args, Method& method) {
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.stack_limit) raise_stack_overflow();
+  if (is_beyond_limit(thread, __builtin_frame_address(0))) raise_stack_overflow();
   if (!method.native_code) method.native_code = find_function(method);
   NativeSignature& signature = signature_of(method);
   const size_t count = signature.c_types.size();

@@ -27,8 +27,8 @@ constexpr const char* kContinuation = "jdk/internal/vm/Continuation";
 constinit KnownField<Continuation*> vm_continuation{kContinuation, kVmField};
 constinit KnownMethod enter{kContinuation, "enter", "(Ljdk/internal/vm/Continuation;Z)V"};
 
-/// A process may have only some 65,000 mappings. So stacks have no guard pages and are never unmapped, and the system
-/// can join them all into a few. Only the pages that are in use cost memory.
+/// A process may have only some 65,000 mappings. So stacks are never unmapped, and the system can join them all into a
+/// few. Only the pages that are in use cost memory.
 class StackPool {
  public:
   std::optional<StackBounds> take() {
@@ -58,10 +58,23 @@ class StackPool {
         mmap(nullptr, kBatch * bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) return;
     madvise(start, kBatch * bytes_, MADV_NOHUGEPAGE);
-    for (size_t i = 0; i < kBatch; ++i) cold_.push_back(reinterpret_cast<uintptr_t>(start) + i * bytes_);
+    for (size_t i = 0; i < kBatch; ++i) {
+      cold_.push_back(reinterpret_cast<uintptr_t>(start) + i * bytes_);
+      guard(std::bit_cast<void*>(cold_.back()));
+    }
+  }
+
+  /// Java code checks the depth itself. This stops native code that overflows before it reaches the next stack.
+  void guard(void* low_end) {
+    constexpr int kInstallGuard = 102;  // MADV_GUARD_INSTALL, since Linux 6.13. Before, a guard takes two mappings.
+    constexpr size_t kMostMappedGuards = 16'384;
+    constexpr size_t kGuardBytes = size_t{16} << 10;
+    if (madvise(low_end, kGuardBytes, kInstallGuard) != 0 && mapped_guards_++ < kMostMappedGuards)
+      mprotect(low_end, kGuardBytes, PROT_NONE);
   }
 
   const size_t bytes_ = stack_bytes_for(0);
+  size_t mapped_guards_ = 0;
   std::mutex mutex_;
   std::vector<uintptr_t> warm_;
   std::vector<uintptr_t> cold_;  // Their pages have gone back to the system.

@@ -67,17 +67,32 @@ void Translator::call_directly(Call call) {
   emit_call(call, graph_.pointer(call.target));
 }
 
+/// What a linker would call, if a few loads can tell, and otherwise the linker itself.
+Value* Translator::linked_method(const Call& call) {
+  const LinkerOffsets& offsets = runtime_.linker_offsets();
+  const auto follow = [&](Value* object, uint32_t offset) {
+    return graph_.load({object, builder_.i64(offset), BasicType::Reference, kVmMemory, /*is_ordered=*/true});
+  };
+  switch (call.target->linker) {
+    case Linker::InvokeBasic:
+      return follow(follow(follow(value_of(call.arguments.front()), offsets.form), offsets.entry), offsets.member);
+    case Linker::ToStatic:
+    case Linker::ToSpecial: return follow(value_of(call.arguments.back()), offsets.member);
+    default: return graph_.pointer(call.target);
+  }
+}
+
 void Translator::call_through_handle(Call call) {
   const Linker linker = call.target->linker;
   const Item& chooser = linker == Linker::InvokeBasic ? call.arguments.front() : call.arguments.back();
   Object* member = chooser.is(Item::Kind::Value) ? pointer_in<Object>(chooser.value) : nullptr;
-  if (!member || linker == Linker::ToNative) return emit_call(call, graph_.pointer(call.target));
+  if (linker != Linker::ToStatic && linker != Linker::ToNative && !check_not_null(call.arguments[0])) return;
+  if (!member || linker == Linker::ToNative) return emit_call(call, linked_method(call));
   if (linker == Linker::InvokeBasic) {
     member = read_pointer<Object>(read_pointer<Object>(member, "form"), "vmentry");
     if (!member) return emit_call(call, graph_.pointer(call.target));
   } else {
     call.arguments.pop_back();
-    if (linker != Linker::ToStatic && !check_not_null(call.arguments[0])) return;
   }
   call.target = static_cast<Method*>(read_pointer<Member>(member, kVmField));
   if (linker == Linker::ToVirtual || linker == Linker::ToInterface) return call_virtually(call);
@@ -123,13 +138,21 @@ bool Translator::call_by_profile(const Call& call) {
 
 void Translator::call_by_table(const Call& call) {
   Value* klass = class_of(call.arguments[0]);
-  if (const int32_t index = call.target->vtable_index; index != Method::kNotInVtable) {
-    Value* table = graph_.load_pointer(klass, offsetof(Class, vtable));
-    return emit_call(call, graph_.load_pointer(table, index * sizeof(Method*)));
+  const int32_t index = call.target->vtable_index;
+  Value* callee =
+      index == Method::kNotInVtable
+          ? graph_.pure(Op::Compute, Type::Ref, {klass, graph_.pointer(call.target)},
+                        reinterpret_cast<int64_t>(runtime_.select))
+          : graph_.load_pointer(graph_.load_pointer(klass, offsetof(Class, vtable)), index * sizeof(Method*));
+  // Many classes often share one method.
+  Call direct = call;
+  direct.target = call.site->has_more_targets ? nullptr : call.site->first_target.load();
+  if (direct.target && should_inline(direct)) {
+    Value* is_same = builder_.eq(callee, graph_.pointer(direct.target));
+    if (guard(is_same, ir::Reason::Cast, guess_about(Topic::Receiver))) call_directly(std::move(direct));
+  } else if (index != Method::kNotInVtable || guard(builder_.negate(graph_.is_null(callee)), ir::Reason::Cast)) {
+    emit_call(call, callee);
   }
-  Value* callee = graph_.pure(Op::Compute, Type::Ref, {klass, graph_.pointer(call.target)},
-                              reinterpret_cast<int64_t>(runtime_.select));
-  if (guard(builder_.negate(graph_.is_null(callee)), ir::Reason::Cast)) emit_call(call, callee);
 }
 
 double Translator::frequency_of(const CallSite& site) {

@@ -60,8 +60,7 @@ llvm::Value* HostTarget::lower_subtype_test(const ir::Node& node) {
   const Class* known = pointer_in<Class>(node.operand(1));
   llvm::Value* is_hit = nullptr;
   if (known && known->is_interface()) {
-    Pointer table =
-        load(b.getPtrTy(), klass, offsetof(Class, interface_chains) + Class::chain_of(*known) * sizeof(void*));
+    Pointer table = first_table(klass, *known);
     llvm::BasicBlock* compare = lowering_->new_block();
     after.add_edge(b.GetInsertBlock(), {b.CreateICmpEQ(klass, super)});
     b.CreateCondBr(b.CreateIsNull(table), after.block(), compare);
@@ -82,6 +81,33 @@ llvm::Value* HostTarget::lower_subtype_test(const ir::Node& node) {
   llvm::CallInst* answer = call(runtime_.is_subtype, b.getInt1Ty(), {klass, super});
   answer->setDoesNotAccessMemory();
   after.jump(b, {answer});
+  return after.enter(b).front();
+}
+
+/// In the class's chain for the interface.
+HostTarget::Pointer HostTarget::first_table(Pointer klass, const Class& interface) {
+  const size_t offset = offsetof(Class, interface_chains) + Class::chain_of(interface) * sizeof(InterfaceTable*);
+  return load(builder().getPtrTy(), klass, offset);
+}
+
+/// Runtime::select(), with its commonest case in line.
+llvm::Value* HostTarget::lower_selection(const ir::Node& node) {
+  backends::LlvmBuilder& b = builder();
+  const Method& declared = *pointer_in<Method>(node.operand(1));
+  Join after(lowering_->function(), b.getPtrTy());
+  if (!declared.is(classfile::kPrivate)) {
+    llvm::BasicBlock* search = lowering_->new_block();
+    Pointer table = first_table(operand(node, 0), *declared.owner);
+    expect(b.CreateIsNotNull(table), search);
+    Pointer interface = load(b.getPtrTy(), table, offsetof(InterfaceTable, interface));
+    expect(b.CreateICmpEQ(interface, pointer(reinterpret_cast<int64_t>(declared.owner))), search);
+    Pointer methods = load(b.getPtrTy(), table, offsetof(InterfaceTable, selected));
+    after.jump(b, {load(b.getPtrTy(), methods, declared.index * sizeof(Method*))});
+    b.SetInsertPoint(search);
+  }
+  llvm::CallInst* found = call(runtime_.select, b.getPtrTy(), {operand(node, 0), operand(node, 1)});
+  found->setDoesNotAccessMemory();
+  after.jump(b, {found});
   return after.enter(b).front();
 }
 

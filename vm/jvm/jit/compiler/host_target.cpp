@@ -105,6 +105,10 @@ bool HostTarget::lower(backends::Lowering& lowering, const ir::Node& node) {
       leave_unless(operand(node, 0), ir::state_of(node), static_cast<Guess>(node.attributes.number));
       break;
     case Op::Compute:
+      if (node.attributes.number == reinterpret_cast<int64_t>(runtime_.select)) {
+        result = lower_selection(node);
+        break;
+      }
       result = call_pointer(pointer(node.attributes.number), lowering.type_of(node.result()),
                             lowering.values(node.operands()));
       llvm::cast<llvm::CallInst>(result)->setDoesNotAccessMemory();

@@ -37,6 +37,8 @@ class HostTarget : public backends::Target {
   // host_objects.cpp
   llvm::Value* lower_header(const ir::Node& node);
   llvm::Value* lower_subtype_test(const ir::Node& node);
+  llvm::Value* lower_selection(const ir::Node& node);
+  Pointer first_table(Pointer klass, const Class& interface);
   llvm::Value* lower_load(const ir::Node& node);
   void lower_store(const ir::Node& node);
   llvm::Value* lower_swap(const ir::Node& node);

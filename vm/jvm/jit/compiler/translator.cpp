@@ -14,11 +14,6 @@ constexpr size_t kRootDepth = 2;
 
 constexpr frontend::Limits kLimits{.stack_bytes = size_t{8} << 20, .work = 2'000'000, .values = 25'000};
 
-Guess guess_from(uint64_t place, uint64_t detail) {
-  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  return static_cast<Guess>(((place * kGoldenRatio + detail) * kGoldenRatio) >> 33) | 1;
-}
-
 /// A method that is hot for its loops has been called too seldom to show its other paths.
 bool is_well_profiled(const Method& method) {
   constexpr uint32_t kShortLoop = 16;
@@ -178,6 +173,11 @@ void Translator::use_monitor(const Step& step) {
 
 void Translator::enter_monitor(Value* object) {
   builder_.node(Op::MonitorEnter, {object})->attributes.number = shown_position();
+}
+
+Guess Translator::guess_from(uint64_t place, uint64_t detail) {
+  constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
+  return static_cast<Guess>(((place * kGoldenRatio + detail) * kGoldenRatio) >> 33) | 1;
 }
 
 Guess Translator::guess_about(Topic topic) { return guess_from(walker_.site(), static_cast<uint64_t>(topic)); }

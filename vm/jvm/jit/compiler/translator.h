@@ -49,7 +49,7 @@ class Translator : public frontend::Policy {
     std::vector<const Field*> fields;  // Those of an instance, in the order of a virtual object's.
   };
   /// Several guesses can be made at one instruction.
-  enum class Topic : uint8_t { Resolved, Branch, Receiver, Loop, Arena, AutomaticArena, NoException, Target };
+  enum class Topic : uint8_t { Resolved, Branch, Receiver, Loop, Arena, AutomaticArena, NoException };
 
   // translator.cpp: frames, branches and exits.
   void enter(frontend::Frame& frame) override;
@@ -66,6 +66,7 @@ class Translator : public frontend::Policy {
   Method& method_of(const frontend::Frame& frame) const { return *methods_.at(frame.method.info); }
   Method& method() { return method_of(walker_.frame()); }
   Guess guess_about(Topic topic);
+  static Guess guess_from(uint64_t place, uint64_t detail);
   bool may_guess(Topic topic) { return !runtime_.was_wrong(guess_about(topic)); }
   /// Returns whether the path goes on.
   bool guard(Value* condition, ir::Reason reason, Guess guess = kNoGuess);
@@ -127,6 +128,7 @@ class Translator : public frontend::Policy {
   void call_through_handle(Call call);
   void call_virtually(const Call& call);
   bool call_by_profile(const Call& call);
+  Value* linked_method(const Call& call);
   void call_by_table(const Call& call);
   void call_as(const Call& call, Class& receiver);
   bool should_inline(const Call& call);
