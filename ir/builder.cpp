@@ -45,7 +45,9 @@ Value* Builder::divide_rounding_up(Value* count, Value* divisor) {
 }
 
 Value* Builder::trip_count(Value* low, Value* high, Value* step) {
-  Value* span = sub(convert(max(high, low), Type::I64), convert(low, Type::I64));
+  // Of the two ways to keep it from being negative, only the second is one that intervals can follow.
+  Value* span = low->type == Type::I64 ? sub(max(high, low), low)
+                                       : max(sub(convert(high, Type::I64), convert(low, Type::I64)), i64(0));
   return divide_rounding_up(span, convert(step, Type::I64));
 }
 

@@ -4,16 +4,11 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "ir/analysis/access.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
-
-bool is_single_access(const Node& node) {
-  const bool is_single =
-      (node.op == Op::Load && node.results().size() == 1) || (node.op == Op::Store && node.operands().size() == 3);
-  return is_single && !node.attributes.ordered;
-}
 
 /// Whether an iteration stores an element, in the order in which one answer overrules another.
 enum class Stored : uint8_t { Never, ByIndex, ByData, Always };

@@ -19,7 +19,9 @@
 #include "ir/passes/gpu/choose_tensor_cores.h"
 #include "ir/passes/gpu/coarsen_loops.h"
 #include "ir/passes/gpu/combine_accesses.h"
+#include "ir/passes/gpu/delay_stores.h"
 #include "ir/passes/gpu/emulate_shuffles.h"
+#include "ir/passes/gpu/form_crews.h"
 #include "ir/passes/gpu/group_loops.h"
 #include "ir/passes/gpu/map_loops.h"
 #include "ir/passes/gpu/map_reductions.h"
@@ -147,6 +149,7 @@ constexpr Step kPipeline[] = {
     {"unroll-strides", unroll_strides, Need::Optional},
     {"take-long-sorts-in-turn", take_long_sorts_in_turn, Need::Optional},
     {"discover-parallelism", discover_parallelism, Need::Optional},
+    {"join-short-steps", join_short_steps, Need::Optional},
     {"map-scans", map_scans, Need::Optional},  // Before form-nests, which would launch the loops within them.
     {"form-nests", form_nests},
     {"share-sorts", share_sorts, Need::Optional},
@@ -161,6 +164,7 @@ constexpr Step kPipeline[] = {
     {"privatize-atomics", privatize_atomics, Need::Optional},
     {"tile-folds", tile_folds, Need::Optional},
     {"scan-rows", scan_rows, Need::Optional},
+    {"share-iterations", share_iterations, Need::Optional},
     {"stage-rows", stage_rows, Need::Optional},
     {"tile-transposes", tile_transposes, Need::Optional},
     {"coarsen-loops", coarsen_loops, Need::Optional},
@@ -174,6 +178,7 @@ constexpr Step kPipeline[] = {
     {"relax-floats", relax_floats},  // Mapping adds arithmetic of its own, to combine sums.
     {"merge-flags", merge_flags, Need::Optional},
     {"unroll-streams", unroll_streams, Need::Optional},
+    {"delay-stores", delay_stores, Need::Optional},
     {"combine-accesses", combine_accesses, Need::Optional},
     {"size-private-buffers", size_private_buffers},
     {"emulate-shuffles", emulate_shuffles},

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <random>
 
 #include "ir/clone.h"
@@ -176,10 +175,8 @@ void check(unsigned seed, std::set<std::string>& applied) {
   if (!has_ticket) ASSERT_TRUE(checker.races().empty()) << checker.races()[0].message;
 }
 
-/// LANDSPOUT_FUZZ_SEEDS asks for a longer run.
 TEST(MappingFuzz, KernelsComputeWhatTheirSketchesDo) {
-  const char* asked = std::getenv("LANDSPOUT_FUZZ_SEEDS");
-  const unsigned seeds = asked != nullptr ? std::stoul(asked) : 150;
+  const unsigned seeds = seed_count(150);
   std::set<std::string> applied;
   for (unsigned seed = 0; seed < seeds && !HasFailure(); ++seed)
     ASSERT_NO_THROW(check(seed, applied)) << "seed " << seed;

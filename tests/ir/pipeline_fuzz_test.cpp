@@ -168,10 +168,8 @@ void check(unsigned seed, std::multiset<std::string>& remarks) {
   ASSERT_EQ(difference(sketch.entry(), expected, run_twice(run, std::move(program)), 0), "");
 }
 
-/// LANDSPOUT_FUZZ_SEEDS asks for a longer run.
 TEST(PipelineFuzz, ProgramsAndTheirRemaindersLeaveWhatSketchesDo) {
-  const char* asked = std::getenv("LANDSPOUT_FUZZ_SEEDS");
-  const unsigned seeds = asked != nullptr ? std::stoul(asked) : 200;
+  const unsigned seeds = seed_count(200);
   std::multiset<std::string> remarks;
   for (unsigned seed = 0; seed < seeds && !HasFailure(); ++seed)
     ASSERT_NO_THROW(check(seed, remarks)) << "seed " << seed;

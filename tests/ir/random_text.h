@@ -3,11 +3,18 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <initializer_list>
 #include <random>
 #include <string>
 
 namespace landspout::ir {
+
+/// LANDSPOUT_FUZZ_SEEDS asks for a longer run.
+inline unsigned seed_count(unsigned usual) {
+  const char* asked = std::getenv("LANDSPOUT_FUZZ_SEEDS");
+  return asked != nullptr ? std::stoul(asked) : usual;
+}
 
 class RandomText {
  protected:

@@ -18,6 +18,9 @@ constexpr int64_t kMostStreamStride = 4;
 /// other node, zero.
 int64_t stream_stride(const Node& node, const Value* index, const Variance& variance);
 
+/// Whether most neighbours in `index` give the same or neighbouring values, as for `i / n * stride + i % n`.
+bool stays_close(Value* value, const Value* index, const Variance& variance, int depth = 3);
+
 /// Neighbouring iterations that one work-item should run, so that their accesses combine.
 struct Run {
   int length = 1;

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "ir/analysis/access.h"
 #include "ir/passes/gpu/alignment.h"
 #include "ir/transform/rewrite.h"
 
@@ -52,9 +53,7 @@ class Combiner {
 
  private:
   static bool is_candidate(const Node& node) {
-    const bool is_single =
-        (node.op == Op::Load && node.results().size() == 1) || (node.op == Op::Store && node.operands().size() == 3);
-    return is_single && !node.attributes.ordered && node.operand(0)->buffer.space != Space::Private;
+    return is_single_access(node) && node.operand(0)->buffer.space != Space::Private;
   }
 
   void close_if(std::list<Cluster>& open, const std::function<bool(const Cluster&)>& test) {

@@ -14,6 +14,7 @@ struct GpuRates {
   double tf32_products;
   double memory_latency;  ///< In cycles.
   double barrier_latency;
+  double launch;           ///< From the end of one small kernel to the start of the next.
   int registers;           ///< Words, for all its work-items.
   int local_memory_bytes;  ///< For all its groups, unless the device allows more for one.
   int most_items;
@@ -23,8 +24,8 @@ constexpr GpuRates rates_of(GpuKind kind) {
   // The first row follows NVIDIA's descriptions of its GeForce cards, and the second was fitted on an H200.
   // clang-format off
   constexpr std::array<GpuRates, 2> kRates = {{
-      {4, 128, 24,  5,  256, 128, 600, 60, 1 << 16, 64 << 10, 1536},
-      {4, 128, 40, 18, 1400, 700, 700, 60, 1 << 16, 160 << 10, 2048},
+      {4, 128, 24,  5,  256, 128, 600, 60, 3000, 1 << 16, 64 << 10, 1536},
+      {4, 128, 40, 18, 1400, 700, 700, 60, 1100, 1 << 16, 160 << 10, 2048},
   }};
   // clang-format on
   return kRates[static_cast<size_t>(kind)];

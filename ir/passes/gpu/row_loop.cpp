@@ -38,24 +38,6 @@ bool split_fold(RowLoop& row) {
   return !row.staged.empty() && row.staged.size() <= kMostStaged;
 }
 
-/// Whether most neighbours in `index` give the same or neighbouring values, as for `i / n * stride + i % n`.
-bool stays_close(Value* value, const Value* index, const Variance& variance, int depth = 3) {
-  const auto is_smooth = [&](const auto& term) {
-    const auto& [product, coefficient] = term;
-    return std::ranges::all_of(product, [&](Value* factor) {
-      if (!variance.depends_on(factor, index)) return true;
-      const bool is_alone = product.size() == 1 && std::abs(coefficient) <= kMostStreamStride;
-      const Node* node = factor->node;
-      if (node == nullptr) return factor == index && is_alone;
-      const bool divides = node->op == Op::UDiv || node->op == Op::Div;
-      const bool wraps = node->op == Op::URem || node->op == Op::Rem;
-      return depth > 0 && (divides || (wraps && is_alone)) && !variance.depends_on(node->operand(1), index) &&
-             stays_close(node->operand(0), index, variance, depth - 1);
-    });
-  };
-  return std::ranges::all_of(Polynomial::of(value).terms(), is_smooth);
-}
-
 void classify_accesses(RowLoop& row, const Variance& by_row, const Value* across) {
   row.has_uniform_range = (by_row.of(row.loop.low()) | by_row.of(row.loop.high())) == 0;
   const Variance by_step(*row.loop.node, {row.loop.index()});

@@ -24,6 +24,7 @@ class Team {
   bool shares_integers() const { return shares_integers_; }
 
   // These build at the builder, and return the node's results, in every lane.
+  Values broadcast(const Values& values);  ///< Those of the first lane.
   Values run_in_one_lane(const Node& node);
   /// The lanes take `steps.copies` iterations each at a time. An ordered fold then goes through their terms.
   Values share(const RowLoop& row, const Axis& steps);
@@ -41,7 +42,6 @@ class Team {
   };
 
   Value* local_buffer(const Value* like, int cells);
-  Values broadcast(const Values& values);
   Value* most_in_group(Value* count);
   Values combine_lanes(const RowLoop& row, const Values& partials);
 

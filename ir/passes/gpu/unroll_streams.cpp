@@ -7,6 +7,7 @@
 #include "ir/analysis/cost.h"
 #include "ir/clone.h"
 #include "ir/passes/gpu/alignment.h"
+#include "ir/passes/gpu/delay_stores.h"
 #include "ir/passes/scalar/forward_memory.h"
 #include "ir/passes/scalar/simplify.h"
 #include "ir/transform/nest.h"
@@ -71,7 +72,9 @@ bool ask_to_unroll(ForLoop loop, Speculation& speculation) {
 
 bool unroll_stream(ForLoop loop, PassContext& context) {
   if (escapes(*loop.node)) return false;
-  if (cost_of(*loop.node) * kFewestStreamSteps > kMostUnrolledNodes || !reads_aligned_stream(loop, context))
+  if (cost_of(*loop.node) * kFewestStreamSteps > kMostUnrolledNodes) return false;
+  if (!reads_aligned_stream(loop, context) &&
+      !(works_in_place(loop) && is_bound_by_latency({enclosing(loop.node, Op::Grid)}, context)))
     return false;
   Builder builder(loop.node);
   Value* length = builder.trip_count(loop.low(), loop.high(), loop.step());

@@ -220,7 +220,7 @@ class Decision {
     if (is_apart_ != nullptr) choose_by_test();
     if (pivot_ != nullptr) {
       context_.applied(loop_.node, "the others depend on one iteration, so it runs between those before and after it");
-      run_in_phases(loop_, pivot_);
+      run_in_phases(loop_, pivot_, context_.speculation);
     }
     context_.speculation.forget();
   }

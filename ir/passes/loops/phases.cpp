@@ -7,8 +7,11 @@
 namespace landspout::ir {
 namespace {
 
+/// This many rows keep a device busy, so each can go through the phases by itself, and no launch has to wait for them.
+constexpr int64_t kManyRows = 256;
+
 /// The outermost of the parallel loops that do nothing but run `loop`, and change neither its range nor `pivot`.
-Node* outermost_around(ForLoop loop, const Polynomial& pivot) {
+Node* outermost_around(ForLoop loop, const Polynomial& pivot, Speculation& speculation) {
   Node* outermost = loop.node;
   while (outermost->owner() != nullptr && is_parallel_for(outermost->owner())) {
     Node* outer = outermost->owner();
@@ -20,6 +23,8 @@ Node* outermost_around(ForLoop loop, const Polynomial& pivot) {
     if (effects.may_throw || !outer->results().empty() || !std::ranges::all_of(outer->region().nodes(), is_idle) ||
         varies(loop.low()) || varies(loop.high()) || pivot.has_factor(varies))
       break;
+    Value* rows = Builder(outer).trip_count(outer->operand(0), outer->operand(1), outer->operand(2));
+    if (!speculation.is_at_most(rows, kManyRows - 1, outer)) break;
     outermost = outer;
   }
   return outermost;
@@ -36,15 +41,14 @@ Value* find_pivot(LoopNest& nest, const Node* a, const Node* b) {
     if (!stride || stride->is_zero() || resting.stride(loop.index()) != Polynomial() || !loop.step()->is_constant(1))
       continue;
     const Polynomial pivot = (resting - moving).without(varies).divide(*stride).first;
-    Node* outermost = outermost_around(loop, pivot);
-    Builder builder(outermost);
-    if (!runs_on_device(outermost)) return pivot.build(builder, loop.index()->type);
+    Builder builder(outermost_around(loop, pivot, nest.speculation()));
+    return pivot.build(builder, loop.index()->type);
   }
   return nullptr;
 }
 
-void run_in_phases(ForLoop loop, Value* pivot) {
-  Node* outermost = outermost_around(loop, Polynomial({pivot}, 1));
+void run_in_phases(ForLoop loop, Value* pivot, Speculation& speculation) {
+  Node* outermost = outermost_around(loop, Polynomial({pivot}, 1), speculation);
   Builder builder(outermost);
   Value* first = builder.min(builder.max(pivot, loop.low()), loop.high());
   Value* after = builder.add(first, builder.convert(builder.lt(first, loop.high()), first->type));

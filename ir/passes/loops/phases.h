@@ -6,10 +6,10 @@
 namespace landspout::ir {
 
 /// The index of the iteration in which one access, that steps with the loop, reaches the other, that does not. It is
-/// built before the loop. Null if there is no such iteration, or if the phases could not be launched from the host.
+/// built before the loop. Null if there is no such iteration.
 Value* find_pivot(LoopNest& nest, const Node* a, const Node* b);
 
 /// `pivot` comes from find_pivot().
-void run_in_phases(ForLoop loop, Value* pivot);
+void run_in_phases(ForLoop loop, Value* pivot, Speculation& speculation);
 
 }  // namespace landspout::ir

@@ -48,8 +48,11 @@ void tile(ForLoop rows, ForLoop columns, int lean, const DeviceTraits& device) {
     rows.index()->replace_with(builder.add(row, rows.low()));
     Value* first = builder.sub(left, builder.mul(row, lean));
     while (rows.body().first() != columns.node) builder.insert(rows.body().first());
-    builder.for_each(builder.max(first, zero), builder.min(builder.add(first, side), width), [&](Value* column) {
-      columns.index()->replace_with(builder.add(column, columns.low()));
+    Value* start = builder.max(first, zero);
+    // The second limit only shows later passes how short the loop is.
+    Value* length = builder.min(builder.sub(builder.min(builder.add(first, side), width), start), side);
+    builder.for_each(zero, length, [&](Value* column) {
+      columns.index()->replace_with(builder.add(builder.add(start, column), columns.low()));
       move_body(builder, columns.body());
     });
   };

@@ -1,12 +1,12 @@
 #include "ir/passes/lower/place_serial_code.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
 #include "ir/clone.h"
+#include "ir/transform/exports.h"
 #include "ir/transform/rewrite.h"
 #include "ir/walk.h"
 
@@ -72,6 +72,9 @@ class Placer {
     for (Node* node : region.nodes()) {
       if (!may_return.contains(node) && has_loop(*node) && !has_grid(*node) && escapes(*node)) contain_escapes(node);
     }
+    for (Node* node : region.nodes()) {
+      if (node->op == Op::If && has_grid(*node) && !escapes(*node)) leave_results_on_device(node);
+    }
     Nodes segment;
     for (Node* node : region.nodes()) {
       if (node->op == Op::Alloc) make_scratch(node);
@@ -111,6 +114,24 @@ class Placer {
 
   bool any_loaded(const Values& values) {
     return std::ranges::any_of(values, [&](const Value* value) { return is_loaded(value); });
+  }
+
+  /// To choose between loaded values, the host would have to wait for them.
+  void leave_results_on_device(Node* branch) {
+    for (Value* result : branch->results()) {
+      const auto yielded = [&](size_t side) { return branch->region(side).last()->operand(result->index); };
+      if (!any_loaded({yielded(0), yielded(1)})) continue;
+      Builder builder(branch);
+      Value* cell = builder.alloc(cell_of(result->type), Space::Global, builder.i32(1));
+      for (const size_t side : {0, 1}) {
+        builder.move_before(branch->region(side).last());
+        builder.store(cell, builder.i32(0), to_cell(builder, yielded(side)));
+        branch->region(side).last()->set_operand(result->index, builder.constant(result->type, 0));
+      }
+      builder.move_before(branch->next());
+      result->replace_with(from_cell(builder, builder.load(cell, builder.i32(0)), result->type));
+      loaded_.clear();
+    }
   }
 
   /// Whether whoever needs the result can still load it then.
@@ -179,23 +200,6 @@ class Placer {
     export_values(values_leaving(moved), grid, inside);
     loaded_.clear();
     return {next, nodes.end()};
-  }
-
-  static void export_values(const Values& values, Grid grid, Node* inside) {
-    std::map<Element, Values> by_cell;
-    for (Value* value : values) by_cell[cell_of(value->type)].push_back(value);
-    Builder before(grid.node);
-    Builder within(inside);
-    Builder after(grid.node->next());
-    for (const auto& [cell, members] : by_cell) {
-      Value* scratch = before.alloc(cell, Space::Global, before.i32(static_cast<int32_t>(members.size())));
-      int32_t slot = 0;
-      for (Value* value : members) {
-        within.store(scratch, within.i32(slot), to_cell(within, value));
-        Value* read_back = from_cell(after, after.load(scratch, after.i32(slot++)), value->type);
-        replace_uses_if(value, read_back, [&](const Node* user) { return !grid.node->contains(user); });
-      }
-    }
   }
 
   Value* repeat(Value* value, Builder& builder, Cloner& cloner) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/analysis/access.h"
 #include "ir/builder.h"
 #include "ir/walk.h"
 
@@ -40,12 +41,6 @@ struct Cell {
 };
 using Cells = std::vector<Cell>;
 
-bool is_plain(const Node& node) {
-  const bool single =
-      (node.op == Op::Load && node.results().size() == 1) || (node.op == Op::Store && node.operands().size() == 3);
-  return single && !node.attributes.ordered;
-}
-
 class Forwarder {
  public:
   bool changed = false;
@@ -55,7 +50,7 @@ class Forwarder {
     for (Node* node : region.nodes()) {
       if (is_pure(node->op)) continue;
       if (cells.size() > kMaxRemembered) cells.erase(cells.begin());
-      if (!is_plain(*node)) {
+      if (!is_single_access(*node)) {
         visit_other(node, cells);
       } else if (node->op == Op::Load) {
         visit_load(node, cells);
