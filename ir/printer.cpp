@@ -16,7 +16,7 @@ std::string_view word(const Names& names, Enum value) {
   return names[static_cast<size_t>(value)];
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   std::string out = "\"";
   for (const unsigned char c : text) {
     if (c < ' ' || c == '"' || c == '\\') {
@@ -73,8 +73,8 @@ std::vector<std::string> attribute_texts(const Attributes& attributes) {
   if (attributes.element != plain.element) add("element", word(kElements, attributes.element));
   if (attributes.reason != plain.reason) add("reason", word(kReasons, attributes.reason));
   if (attributes.unroll != 0) add("unroll", std::to_string(attributes.unroll));
-  if (!attributes.symbol.empty()) add("symbol", quoted(attributes.symbol));
-  if (!attributes.text.empty()) add("text", quoted(attributes.text));
+  if (!attributes.symbol.empty()) add("symbol", in_quotes(attributes.symbol));
+  if (!attributes.text.empty()) add("text", in_quotes(attributes.text));
   if (attributes.no_wrap) texts.emplace_back("no_wrap");
   if (attributes.relaxed) texts.emplace_back("relaxed");
   if (attributes.reassociable) texts.emplace_back("reassociable");
@@ -87,7 +87,7 @@ class Printer {
   explicit Printer(PrintOptions options) : options_(options) {}
 
   std::string print(const Function& function) {
-    out_ = fmt::format("{} {}({})", function.is_kernel ? "kernel" : "func", quoted(function.name),
+    out_ = fmt::format("{} {}({})", function.is_kernel ? "kernel" : "func", in_quotes(function.name),
                        define(function.parameters()));
     if (function.is_kernel) out_ += fmt::format(" group({})", fmt::join(function.group_size, ", "));
     for (const Type type : function.result_types) out_ += fmt::format(" gives {}", word(kTypes, type));
@@ -102,7 +102,7 @@ class Printer {
     std::string text;
     for (const Value* value : values) {
       text += (text.empty() ? "%" : ", %") + name(value) + ": " + type_text(*value);
-      if (options_.with_source && !value->name.empty()) text += " " + quoted(value->name);
+      if (options_.with_source && !value->name.empty()) text += " " + in_quotes(value->name);
     }
     return text;
   }
@@ -121,8 +121,8 @@ class Printer {
   void print_attributes(const Node& node) {
     std::vector<std::string> texts = attribute_texts(node.attributes);
     for (const Position* at = node.position.get(); at != nullptr && options_.with_source; at = at->caller.get()) {
-      texts.push_back(
-          fmt::format("at({} {} {} {})", quoted(at->class_name), quoted(at->method), quoted(at->file), at->line));
+      texts.push_back(fmt::format("at({} {} {} {})", in_quotes(at->class_name), in_quotes(at->method),
+                                  in_quotes(at->file), at->line));
     }
     if (!texts.empty()) out_ += fmt::format(" [{}]", fmt::join(texts, " "));
   }
