@@ -10,6 +10,8 @@
 #include "launcher/jar.h"
 #include "launcher/module_search.h"
 #include "launcher/user_error.h"
+#include "system/early_driver.h"
+#include "system/machine.h"
 
 namespace landspout::launcher {
 namespace {
@@ -35,6 +37,14 @@ Words installation_flags(const fs::path& root, Linkage linkage, Words module_pat
   append(flags, {"--module-path", join(module_path, ":"), "--add-modules", root_modules(linkage),
                  "--enable-native-access=tornado.api,ALL-UNNAMED"});
   return flags;
+}
+
+bool is_bound_for_cuda(const RunOptions& options, ModuleNeed need) {
+  if (!options.device.empty()) return options.device == "cuda";
+  if (find_option(options, {"-Dtornado.default.device=", "-Dtornado.enabled.backends="})) return false;
+  const bool offloads =
+      need == ModuleNeed::kApi || need == ModuleNeed::kTornado || find_option(options, {"-Dtornado.offloadCalls=true"});
+  return offloads && system::may_have_gpu();
 }
 
 // Ours come first, so that the user's options override them.
@@ -138,6 +148,8 @@ Words java_command(const RunOptions& options, const Program& program) {
   // First, so that it hides a copy of TornadoVM's API that came with the program.
   if (linkage == Linkage::kClassPath) class_path.insert(class_path.begin(), modules_folder(home()) / "tornado-api.jar");
 
+  if (is_bound_for_cuda(options, need))
+    completed.jvm_options.push_back(fmt::format("-D{}=true", system::kEarlyDriverProperty));
   Words command = command_up_to_program(completed, linkage, need, program.kind);
   append(command, program.kind == Kind::kJar ? Words{"-jar"} : Words{"-cp", join(class_path, ":")});
   if (program.kind == Kind::kModule) command.emplace_back("-m");

@@ -17,11 +17,13 @@ namespace fs = std::filesystem;
 constexpr uint64_t kLeastRememberedBytes = 64 << 10;
 /// The default class path is the current folder, which may be a whole home.
 constexpr int kMostOtherFiles = 1 << 14;
+constexpr int kHighestNeed = static_cast<int>(ModuleNeed::kVectorApi);
 
 ModuleNeed need_of_code(std::string_view code) {
   const auto names = [&](std::string_view name) { return code.find(name) != std::string_view::npos; };
   if (names("jdk/incubator/vector") || names("jdk.incubator.vector")) return ModuleNeed::kVectorApi;
-  return names("tornado.runtime") || names("tornado/runtime/") ? ModuleNeed::kTornado : ModuleNeed::kNone;
+  if (names("tornado.runtime") || names("tornado/runtime/")) return ModuleNeed::kTornado;
+  return names("tornado.api.") || names("tornado/api/") ? ModuleNeed::kApi : ModuleNeed::kNone;
 }
 
 ModuleNeed need_of_entries(const Jar& jar, bool is_nested) {
@@ -46,15 +48,15 @@ fs::path memo_of(const fs::path& jar) {
   return cache.is_absolute() ? cache / "landspout/jars" / fmt::format("{:016x}", fs::hash_value(jar)) : fs::path();
 }
 
-/// A memo is three lines: the jar's size, time and path; its need; its class path, after a colon.
+/// A memo is three lines: the highest need and the jar's size, time and path; its need; its class path, after a colon.
 JarFacts facts_of(const fs::path& path) {
   const uint64_t bytes = fs::file_size(path);
   const fs::path memo = bytes < kLeastRememberedBytes ? fs::path() : memo_of(path);
-  const std::string stamp =
-      fmt::format("{} {} {}", bytes, fs::last_write_time(path).time_since_epoch().count(), path.string());
+  const std::string stamp = fmt::format("{} {} {} {}", kHighestNeed, bytes,
+                                        fs::last_write_time(path).time_since_epoch().count(), path.string());
   const std::string remembered = read_file(memo).value_or("");
   if (const Words lines = split(remembered, "\n"); lines.size() == 3 && lines[0] == stamp && remembered.ends_with('\n'))
-    return {static_cast<ModuleNeed>(std::clamp(lines[1][0] - '0', 0, 3)), lines[2].substr(1)};
+    return {static_cast<ModuleNeed>(std::clamp(lines[1][0] - '0', 0, kHighestNeed)), lines[2].substr(1)};
 
   const Jar jar(path);
   JarFacts facts{need_of_entries(jar, false), jar.attribute("class-path").value_or("")};

@@ -9,6 +9,7 @@ namespace landspout::launcher {
 /// Each includes the ones before it.
 enum class ModuleNeed {
   kNone,
+  kApi,        ///< It names the API, which needs no module.
   kTornado,    ///< It may look for TornadoVM's modules.
   kUnknown,    ///< Some of its code could not be searched.
   kVectorApi,  ///< It names the incubating Vector API.

@@ -1,3 +1,4 @@
+#include "launcher/java_command.h"
 #include "tests/launcher/command.h"
 
 namespace landspout::launcher {
@@ -99,6 +100,21 @@ TEST_F(Tornado, ChoosesTheVirtualMachine) {
               AllOf(Not(HasSubstr("-XXaltjvm")), HasSubstr("on HotSpot because of -javaagent:a.jar")));
   expect_refusal(tornado({"--offload-calls", "--hotspot", "-cp", PROGRAMS_JAR, "Echo"}), 2, "needs Landspout's VM");
   EXPECT_THAT(tornado({"--vm=landspout", "-cp", PROGRAMS_JAR, "Echo", "$java.vm.name"}).output, HasSubstr("Landspout"));
+}
+
+TEST_F(Tornado, StartsTheDriverBesideTheVmAndWaitsForItAtExit) {
+  const std::string option = "-Dlandspout.startCuda=true";
+  const auto command_for = [](const std::string& device) {
+    return java_command({.device = device, .class_path = {PROGRAMS_JAR}}, {.name = "Echo"});
+  };
+  EXPECT_THAT(command_for("cuda"), testing::Contains(option));
+  EXPECT_THAT(command_for("cpu"), Not(testing::Contains(option)));
+  EXPECT_THAT(command_for(""), Not(testing::Contains(option))) << "Echo does not name the API";
+
+  const std::string driver = "LD_LIBRARY_PATH=" BUILD_TREE "/tests/launcher";
+  const std::string tornado = BUILD_TREE "/bin/tornado";
+  EXPECT_EQ(run("env", {driver, tornado, option, "-cp", PROGRAMS_JAR, "Echo"}).output, "[driver]");
+  EXPECT_EQ(run("env", {driver, tornado, option, "-cp", PROGRAMS_JAR, "Echo", "exit=0"}).output, "[driver]");
 }
 
 TEST_F(Tornado, RefusesInOneLine) {

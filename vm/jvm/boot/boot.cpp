@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "system/early_driver.h"
 #include "system/signal_name.h"
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/classes/loader.h"
@@ -87,6 +88,7 @@ bool boot() {
   survive_io_signals();
   report_crashes();
   start_heap(options.heap);
+  if (options.properties.contains(system::kEarlyDriverProperty)) system::start_cuda_driver();
   set_default_stack_size(options.stack_bytes);
   set_verification_enabled(options.verify);
   Thread::create()->enter();

@@ -1,6 +1,7 @@
 // JNI's invocation interface: how a launcher creates the VM, and how native threads join it.
 #include <fmt/core.h>
 
+#include "system/early_driver.h"
 #include "vm/jvm/boot/boot.h"
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/heap/fixed_heap.h"
@@ -54,6 +55,7 @@ jint destroy(JavaVM* vm) {
   catch_java(known::throwable, [] { shut_down.call(); });
   stop_offloading();
   jit::stop();
+  system::await_cuda_driver();
   return detach(vm);
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "system/early_driver.h"
 #include "system/machine.h"
 #include "vm/jvm/boot/options.h"
 #include "vm/jvm/jit/jit.h"
@@ -49,6 +50,7 @@ void add_system_builtins() {
   Builtins("java/lang/Shutdown").ignore({"beforeHalt"}).add("halt0", [](int32_t status) {
     stop_offloading();
     jit::stop();
+    system::await_cuda_driver();
     std::exit(status);
   });
   Builtins("jdk/internal/misc/VM").add("getNanoTimeAdjustment", nanos_since).add("getRuntimeArguments", [] {
