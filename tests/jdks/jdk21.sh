@@ -13,5 +13,6 @@ javac -cp "$api" -d classes "$examples/Saxpy.java"
 expect "$result" "$(java -Dtornado.recover.bailout=false -cp "$api:classes" Saxpy)"
 expect "$note"$'\n'"$result" "$("$tornado" -Dtornado.recover.bailout=false -cp classes Saxpy 2>&1)"
 expect "$result" "$("$tornado" --hotspot -Dtornado.recover.bailout=false "$examples/Saxpy.java")"
+"$tornado" --hotspot -Dbench.seconds=0 -cp "$1/share/java/tornado-bench.jar" Bench small saxpy=1024
 expect "$JAVA_HOME/bin/java" "$("$tornado" --hotspot --printJavaFlags | cut -d' ' -f1)"
 "$tornado" --vm=landspout -version 2>&1 | grep "because Landspout's VM needs JDK 25 and JAVA_HOME names JDK 21"

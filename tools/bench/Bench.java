@@ -57,8 +57,9 @@ public final class Bench {
         };
     }
 
+    @SuppressWarnings("try")
     private static String measureFeature(Feature feature) throws Exception {
-        try (TornadoExecutionPlan _ = feature.plan()) {
+        try (TornadoExecutionPlan closed = feature.plan()) {
             return measureAction(feature.use(), feature.check());
         }
     }
