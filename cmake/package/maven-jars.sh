@@ -28,6 +28,6 @@ xargs -n1 <"$build/vm/api/expanded/sources.txt" | while read -r source; do
   install -Dm644 "$source" "sources/$name"
 done
 "$jdk/bin/jar" --create --file "$artifact-sources.jar" -C sources .
-"$jdk/bin/javadoc" -quiet -Xdoclint:none -d javadoc "@$build/vm/api/expanded/sources.txt"
+"$jdk/bin/javadoc" -quiet -Xdoclint:none -d javadoc "@$build/vm/api/ejml.txt" "@$build/vm/api/expanded/sources.txt"
 "$jdk/bin/jar" --create --file "$artifact-javadoc.jar" -C javadoc .
 cp "$build/maven/pom.xml" "$artifact.pom"

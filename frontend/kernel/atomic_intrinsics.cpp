@@ -1,5 +1,7 @@
 // The JDK's atomic numbers and arrays, and KernelContext's atomics. What is virtual belongs to one thread, and needs no
 // Atomic.
+#include "frontend/kernel/atomic_intrinsics.h"
+
 #include <functional>
 
 #include "frontend/kernel/arrays.h"
@@ -26,21 +28,11 @@ ir::Value* updated(ir::Builder& builder, Op combiner, ir::Value* old, const ir::
   return combiner == Op::Store ? operands[0] : builder.op(combiner, {old, operands[0]});
 }
 
-// These three return the old value. The operands of a CompareAndSwap are the expected value and the new one.
+// These two return the old value. The operands of a CompareAndSwap are the expected value and the new one.
 
 ir::Value* update_at(ir::Builder& builder, const Location& at, Op combiner, const ir::Values& operands) {
   if (combiner != Op::CompareAndSwap) return builder.atomic(combiner, at.buffer, at.index, operands[0]);
   return builder.node(combiner, {at.buffer, at.index, operands[0], operands[1]}, {operands[0]->type})->result();
-}
-
-ir::Value* update_element(Context& context, const Slot& array, ir::Value* index, Op combiner,
-                          const ir::Values& operands) {
-  const ir::Element element = element_of(operands[0]->type);
-  if (!array.is(Slot::Kind::Virtual))
-    return update_at(context.builder, locate_element(context, array, index, element), combiner, operands);
-  ir::Value* old = load_element(context, array, index, element);
-  store_element(context, array, index, element, updated(context.builder, combiner, old, operands));
-  return old;
 }
 
 ir::Value* update_field(Context& context, const Slot& holder, const DeclaredField& field, Op combiner,
@@ -129,6 +121,16 @@ Intrinsic element_update(Op combiner) {
 }
 
 }  // namespace
+
+ir::Value* update_element(Context& context, const Slot& array, ir::Value* index, Op combiner,
+                          const ir::Values& operands) {
+  const ir::Element element = element_of(operands[0]->type);
+  if (!array.is(Slot::Kind::Virtual))
+    return update_at(context.builder, locate_element(context, array, index, element), combiner, operands);
+  ir::Value* old = load_element(context, array, index, element);
+  store_element(context, array, index, element, updated(context.builder, combiner, old, operands));
+  return old;
+}
 
 void add_atomic_intrinsics(Intrinsics& table) {
   const std::string package = "java/util/concurrent/atomic/";

@@ -1,15 +1,17 @@
 #include "frontend/kernel/tiles.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "frontend/kernel/allocation.h"
 #include "frontend/kernel/arrays.h"
+#include "frontend/kernel/atomic_intrinsics.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/fields.h"
 #include "frontend/kernel/native_arrays.h"
 #include "frontend/kernel/work_items.h"
-#include "ir/passes/loops/dissolve_tiles.h"
+#include "ir/transform/tiles.h"
 
 namespace landspout::frontend {
 namespace {
@@ -44,6 +46,20 @@ void write_element(Context& context, const Call& call) {
     store_element(context, array, call.value(1), element_of(call.type.parameters[2]), call.value(2));
     call.give({});
   });
+}
+
+void update_atomically(Context& context, const Call& call) {
+  using ir::Op;
+  // In the order of TensorView's constants.
+  constexpr std::array kCombiners = {Op::Store, Op::Add, Op::Min, Op::Max, Op::And, Op::Or, Op::Xor};
+  with_unchecked_elements(context, call, [&](const Slot& array) {
+    update_element(context, array, call.value(1), kCombiners.at(call.value(3)->bits), {call.value(2)});
+    call.give({});
+  });
+}
+
+void add_to_half(Context& context, const Call& /*call*/) {
+  context.walker.refuse("atomic", "a device cannot add to half floats atomically", "accumulate in a FloatArray");
 }
 
 /// A tile's array is its last field. After a branch it may be a choice among several.
@@ -155,6 +171,8 @@ void add_tile_intrinsics(Intrinsics& table) {
     };
   }
   for (const char* type : {"Int", "Float", "Double"}) table[package + type + "Tile.newValues"] = new_values;
+  for (const char* type : {"Int", "Float", "Double"}) table[package + "TensorView.update" + type] = update_atomically;
+  table[package + "TensorView.addToHalf"] = add_to_half;
   for (const char* type : {"Byte", "Short", "Int", "Float", "Double"}) {
     table[package + "TensorView.read" + type] = read_element;
     table[package + "TensorView.write" + type] = write_element;

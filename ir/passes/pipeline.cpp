@@ -30,6 +30,7 @@
 #include "ir/passes/gpu/privatize_atomics.h"
 #include "ir/passes/gpu/run_ahead.h"
 #include "ir/passes/gpu/scan_rows.h"
+#include "ir/passes/gpu/share_tiles.h"
 #include "ir/passes/gpu/stage_rows.h"
 #include "ir/passes/gpu/tile_folds.h"
 #include "ir/passes/gpu/tile_transposes.h"
@@ -120,6 +121,7 @@ constexpr Step kPipeline[] = {
     {"order-meeting-sorts", order_meeting_sorts},
     {"dissolve-tiles", dissolve_tiles, Need::Optional},
     {"parallelize", parallelize},
+    {"share-tiles", share_tiles, Need::Optional},
     {"join-blocks", join_blocks, Need::Optional},
     {"tighten-bounds", tighten_bounds, Need::Optional},
     {"summarize", summarize},

@@ -9,7 +9,7 @@ add_test(NAME examples COMMAND tornado-test --verbose -cp ${jar} ExamplesTest)
 set(bench -Dtornado.recover.bailout=false -Dbench.seconds=0 -cp ${PROJECT_BINARY_DIR}/share/java/tornado-bench.jar)
 add_test(NAME benchmark_results COMMAND tornado ${bench} Bench small)
 add_test(NAME benchmark_apps COMMAND tornado ${bench} Apps small attention=40 mlptrain=64 conv=4 halfgemm=64 knn=1024)
-add_test(NAME benchmark_features COMMAND tornado ${bench} Bench small features batches=2000000)
+add_test(NAME benchmark_features COMMAND tornado ${bench} Bench small features newer batches=2000000)
 
 add_test(NAME benchmark_table COMMAND tornado ${bench} Compare --jobs 2 --seconds 0 --baselines --peer false small saxpy=1000)
 set_tests_properties(benchmark_table PROPERTIES PASS_REGULAR_EXPRESSION

@@ -8,7 +8,8 @@ tornado=$1/bin/tornado
 result="2 * 3 + 1 = 7.0"
 note="note: running on HotSpot because of JDK 21; --hotspot hides this note"
 
-javac -J-XX:TieredStopAtLevel=1 --release 21 --enable-preview -d api "@$1/vm/api/expanded/sources.txt"
+javac -J-XX:TieredStopAtLevel=1 --release 21 --enable-preview -proc:none -d api \
+  "@$1/vm/api/ejml.txt" "@$1/vm/api/expanded/sources.txt"
 javac -cp "$api" -d classes "$examples/Saxpy.java"
 expect "$result" "$(java -Dtornado.recover.bailout=false -cp "$api:classes" Saxpy)"
 expect "$note"$'\n'"$result" "$("$tornado" -Dtornado.recover.bailout=false -cp classes Saxpy 2>&1)"

@@ -11,7 +11,7 @@ import uk.ac.manchester.tornado.api.TornadoExecutionResult;
 /** Times plan.execute() as a user sees it (wall clock), checks each result, and prints CSV. */
 public final class Bench {
     private static final String USAGE = """
-            Usage: Bench small|large [classic|everyday|unseen|features|newer|NAME[=SIZE]]...
+            Usage: Bench small|large [classic|everyday|unseen|features|newer|tilecalls|NAME[=SIZE]]...
               -Dbench.mode=plan|graph|java|streams   graph: withCUDAGraph(); java, streams: the baselines
               -Dbench.seconds=0.4                    of warm-up, and again of measurement; 0 only checks
               -Dbench.lock=FILE                      take turns on the device with other processes that name FILE""";

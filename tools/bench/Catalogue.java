@@ -93,7 +93,12 @@ final class Catalogue {
             feature("gridbarrier", size -> new NewerFeatures(size).gridBarrier()),
             feature("localatomics", size -> new NewerFeatures(size).localAtomics()),
             feature("tiles", size -> new NewerFeatures(size).tiles()),
+            feature("tilesoftmax", TileFeatures::softmax),
+            feature("tileattention", TileFeatures::attention),
             feature("sgemm", size -> new NewerFeatures(size).sgemm()));
+
+    private static final List<Entry> TILE_CALLS = TileFeatures.USES.entrySet().stream()
+            .map(use -> feature("tile." + use.getKey(), size -> TileFeatures.feature(use.getValue(), size))).toList();
 
     private Catalogue() {}
 
@@ -122,7 +127,8 @@ final class Catalogue {
             case "unseen" -> UNSEEN;
             case "features" -> FEATURES;
             case "newer" -> NEWER;
-            default -> List.of(Stream.of(CLASSIC, EVERYDAY, UNSEEN, FEATURES, NEWER).flatMap(List::stream)
+            case "tilecalls" -> TILE_CALLS;
+            default -> List.of(Stream.of(CLASSIC, EVERYDAY, UNSEEN, FEATURES, NEWER, TILE_CALLS).flatMap(List::stream)
                     .filter(entry -> entry.name.equals(name)).findFirst()
                     .orElseThrow(() -> new IllegalArgumentException("there is no workload " + name)));
         };

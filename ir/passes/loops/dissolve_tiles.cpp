@@ -11,6 +11,7 @@
 #include "ir/clone.h"
 #include "ir/edit.h"
 #include "ir/passes/scalar/simplify.h"
+#include "ir/transform/tiles.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
@@ -23,7 +24,13 @@ constexpr double kUnknownTrips = 1e6;
 /// Beyond this, copies of copies would make the code grow without bound.
 constexpr size_t kMostInlinedNodes = 2000;
 
-bool is_tile(const Value* buffer) { return buffer->node != nullptr && buffer->node->attributes.symbol == kTileSymbol; }
+bool is_tile(const Value* buffer) { return buffer->node != nullptr && is_tile_allocation(buffer->node); }
+
+enum class Aim : uint8_t {
+  NoTiles,
+  /// For a group that keeps tiles in local memory: no element is computed twice, or by the work-item that folds it.
+  NoRepeats,
+};
 
 std::vector<Node*> nodes_of(Node* statement, const std::function<bool(const Node*)>& test) {
   std::vector<Node*> nodes = collect_if(*statement, test);
@@ -50,11 +57,6 @@ std::vector<Node*> loops_between(const Node* statement, const Node* node) {
     if (is_loop(node->owner()->op)) loops.insert(loops.begin(), node->owner());
   }
   return loops;
-}
-
-std::optional<int64_t> fixed_trips(const Node* loop) {
-  const bool counts = loop->op == Op::For && loop->operand(0)->is_constant(0) && loop->operand(2)->is_constant(1);
-  return counts && loop->operand(1)->is_constant() ? std::optional(loop->operand(1)->bits) : std::nullopt;
 }
 
 struct Sweep {
@@ -98,25 +100,10 @@ bool reads_own_element(const Sweep& sweep) {
   });
 }
 
-/// Splits an index that is in bounds into a quotient and a remainder, term by term where that is exact.
-std::pair<Value*, Value*> divide(Node* load, Value* index, int64_t divisor, Speculation& speculation) {
-  Builder builder(load);
-  Polynomial quotient;
-  const Polynomial whole = Polynomial::of(index);
-  for (const auto& [factors, coefficient] : whole.terms()) {
-    Polynomial term(coefficient % divisor == 0 ? coefficient / divisor : 0);
-    for (Value* factor : factors) term = term * Polynomial::of(factor);
-    quotient = quotient + term;
-  }
-  Value* remainder = (whole - quotient * Polynomial(divisor)).build(builder, Type::I32);
-  if (speculation.is_within(remainder, {0, divisor - 1}, load)) return {quotient.build(builder, Type::I32), remainder};
-  Value* size = builder.i32(static_cast<int32_t>(divisor));
-  return {builder.op(Op::UDiv, {index, size}), builder.op(Op::URem, {index, size})};
-}
-
 class Inliner {
  public:
-  Inliner(Sweep sweep, Speculation& speculation) : sweep_(std::move(sweep)), speculation_(speculation) {}
+  Inliner(Sweep sweep, Aim aim, Speculation& speculation)
+      : sweep_(std::move(sweep)), aim_(aim), speculation_(speculation) {}
 
   bool run() {
     if (!find_readers() || !pays()) return false;
@@ -185,6 +172,14 @@ class Inliner {
     repeats_.emplace_back(load, same->load);
   }
 
+  /// Whether the load is neither a step of a fold, nor ahead of a loop whose iterations would each repeat it.
+  static bool reads_once(const Reader& reader) {
+    const auto carries = [](const Node* loop) { return !loop->results().empty(); };
+    const auto is_axis = [&](const Node* node) { return is_loop(node->op) && !carries(node); };
+    return std::ranges::none_of(loops_between(reader.statement, reader.load), carries) &&
+           (reader.load == reader.statement || std::ranges::none_of(reader.load->parent()->nodes(), is_axis));
+  }
+
   bool pays() {
     double repeats = 0;
     for (const Reader& reader : readers_) {
@@ -200,6 +195,8 @@ class Inliner {
     });
     if (nodes.size() * readers_.size() > kMostInlinedNodes) return false;
     if (folds ? repeats > kMostRepeatsOfFold : is_dear && repeats > kMostRepeatsOfFunction) return false;
+    const bool is_free = !is_dear && effects_of(*sweep_.statement).reads.empty();
+    if (aim_ == Aim::NoRepeats && !is_free && (repeats > 1 || !std::ranges::all_of(readers_, reads_once))) return false;
     for (const auto& [load, first] : repeats_) load->replace_with({first->result()});
     return true;
   }
@@ -210,7 +207,7 @@ class Inliner {
     int64_t stride = sweep_.count;
     for (const ForLoop axis : sweep_.axes) {
       stride /= axis.high()->bits;
-      std::tie(coordinates.emplace_back(), rest) = divide(load, rest, stride, speculation_);
+      std::tie(coordinates.emplace_back(), rest) = divide_index(load, rest, stride, speculation_);
     }
     Builder builder(load);
     Cloner cloner;
@@ -228,6 +225,7 @@ class Inliner {
   }
 
   Sweep sweep_;
+  Aim aim_;
   Speculation& speculation_;
   std::vector<Reader> readers_;
   std::vector<std::pair<Node*, Node*>> repeats_;  // A load, and an earlier one of the same element.
@@ -266,28 +264,59 @@ void move_into_sweep(Builder& builder, ForLoop loop, const Sweep& sweep, Values 
 }
 
 /// Goes from consumers to producers, so that the loads of one element meet before it is computed for each.
-bool dissolve_within(const Region& region, PassContext& context) {
+bool dissolve_within(const Region& region, Aim aim, Speculation& speculation) {
   bool changed = false;
   const std::vector<Node*> statements = region.nodes();
   for (auto each = statements.rbegin(); each != statements.rend(); ++each) {
     Node* statement = *each;
     if (statement->parent() == nullptr) continue;
     if (const std::optional<Sweep> sweep = sweep_at(statement)) {
-      changed |= Inliner(*sweep, context.speculation).run();
-    } else if (const auto repeated = statement->op == Op::For ? repeated_sweep({statement}) : std::nullopt) {
+      changed |= Inliner(*sweep, aim, speculation).run();
+    } else if (const auto repeated =
+                   statement->op == Op::For && aim == Aim::NoTiles ? repeated_sweep({statement}) : std::nullopt) {
       Builder builder(statement);
       move_into_sweep(builder, {statement}, *repeated, {}, builder.i32(0));
       statement->erase();
       changed = true;
     } else {
-      for (const Region* inner : statement->regions()) changed |= dissolve_within(*inner, context);
+      for (const Region* inner : statement->regions()) changed |= dissolve_within(*inner, aim, speculation);
     }
   }
   return changed;
 }
 
-std::vector<Node*> tiles_of(const Function& function) {
-  return collect_if(function.body(), [](const Node* node) { return node->op == Op::Alloc && is_tile(node->result()); });
+std::vector<Node*> tiles_of(const Function& function) { return collect_if(function.body(), is_tile_allocation); }
+
+void dissolve(Function& function, Aim aim, Speculation& speculation) {
+  speculation.forget();
+  for (bool goes_on = true; goes_on; speculation.forget()) {
+    goes_on = dissolve_within(function.body(), aim, speculation);
+    simplify(function);
+  }
+}
+
+/// Tries it on a copy. The answer only chooses a strategy, so no question need be recorded.
+bool would_keep_tiles(const Function& function, Speculation& speculation) {
+  std::vector<Bits> arguments;
+  for (Value* parameter : function.parameters()) {
+    const bool is_whole = parameter->type == Type::I32 || parameter->type == Type::I64;
+    arguments.push_back(is_whole ? speculation.peek(parameter, function.body().first()).low : 0);
+  }
+  Module module;
+  Function& copy = clone_into(module, function);
+  Speculation trial(copy, arguments);
+  dissolve(copy, Aim::NoTiles, trial);
+  return any_within(copy.body(), keeps_elements);
+}
+
+/// An eighth is left for the padding of rows.
+bool tiles_fit_a_group(const Function& function, const DeviceTraits& device) {
+  int64_t bytes = 0;
+  for (const Node* tile : tiles_of(function)) {
+    if (!tile->operand(0)->is_constant()) return false;
+    bytes += tile->operand(0)->bits * size_of(tile->result()->buffer.element);
+  }
+  return bytes + bytes / 8 <= device.local_memory_bytes;
 }
 
 }  // namespace
@@ -304,10 +333,10 @@ bool dissolve_tiles(Function& function, PassContext& context) {
   }
   simplify(function);
   context.speculation.forget();
-  for (bool goes_on = true; goes_on; context.speculation.forget()) {
-    goes_on = dissolve_within(function.body(), context);
-    simplify(function);
-  }
+  const bool is_for_groups = context.device.has_work_groups && would_keep_tiles(function, context.speculation);
+  if (is_for_groups) dissolve(function, Aim::NoRepeats, context.speculation);
+  if (!is_for_groups || !tiles_fit_a_group(function, context.device))
+    dissolve(function, Aim::NoTiles, context.speculation);
   for (const Node* tile : tiles_of(function)) {
     context.declined(tile,
                      "this tile stays in memory: each element is needed in many places, or after its inputs change");

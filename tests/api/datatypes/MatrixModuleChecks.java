@@ -5,9 +5,12 @@ import static datatypes.Checks.equal;
 import java.io.ByteArrayInputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import org.ejml.simple.SimpleMatrix;
 import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
+import uk.ac.manchester.tornado.api.types.matrix.Matrix2DDouble;
 import uk.ac.manchester.tornado.api.types.matrix.Matrix2DFloat;
 import uk.ac.manchester.tornado.api.types.matrix.Matrix4x4Float;
+import uk.ac.manchester.tornado.matrix.EjmlUtil;
 import uk.ac.manchester.tornado.matrix.MatrixFloatOps;
 import uk.ac.manchester.tornado.matrix.MatrixMath;
 import uk.ac.manchester.tornado.matrix.SparseMatrixUtils;
@@ -31,6 +34,13 @@ final class MatrixModuleChecks {
         for (int i = 0; i < 16; i++) {
             equal(true, Math.abs(product.get(i / 4, i % 4) - (i % 5 == 0 ? 1 : 0)) < 1e-5);
         }
+    }
+
+    public static void copiesToAndFromEjml() {
+        SimpleMatrix wide = EjmlUtil.toMatrix(new Matrix2DDouble(new double[][] {{1, 2, 3}, {4, 5, 6}}));
+        equal(new double[] {1, 2, 3, 4, 5, 6}, wide.getDDRM().data);
+        Matrix4x4Float corner = EjmlUtil.toMatrix4x4Float(wide);
+        equal(new double[] {1, 2, 3, 0, 4, 5, 6, 0, 0, 0, 0, 0, 0, 0, 0, 0}, EjmlUtil.toMatrix(corner).getDDRM().data);
     }
 
     public static void multipliesVectors() {

@@ -64,6 +64,25 @@ public class TileTasks {
         }
     }
 
+    /** Carries three tiles, and uses each score many times. A GPU shares these tiles within a group. */
+    static void attention(TileContext tc, FloatArray q, FloatArray k, FloatArray out, int keys) {
+        PartitionView memory = tc.partition(tc.view(k, keys, 32), 8, 32);
+        Tile queries = tc.partition(tc.view(q, q.getSize() / 32, 32), SIDE, 32).load(tc.bidX(), 0);
+        Tile top = tc.full(DType.F32, -100, SIDE, 1);
+        Tile total = tc.zeros(DType.F32, SIDE, 1);
+        Tile sums = tc.zeros(DType.F32, SIDE, 32);
+        for (int step = 0; step < keys / 8; step++) {
+            Tile scores = tc.matmul(queries, tc.transpose(memory.load(step, 0)));
+            Tile newTop = tc.maximum(top, tc.max(scores, 1));
+            Tile weights = tc.rsqrt(tc.add(tc.sub(newTop, scores), tc.ones(DType.F32, 1, 1)));
+            Tile fading = tc.rsqrt(tc.add(tc.sub(newTop, top), tc.ones(DType.F32, 1, 1)));
+            total = tc.fma(total, fading, tc.sum(weights, 1));
+            sums = tc.mma(weights, memory.load(step, 0), tc.mul(sums, fading));
+            top = newTop;
+        }
+        tc.partition(tc.view(out, out.getSize() / 32, 32), SIDE, 32).store(tc.div(sums, total), tc.bidX(), 0);
+    }
+
     /** A tile keeps what it loaded, whatever is stored afterwards. */
     static void turnInPlace(TileContext tc, FloatArray x, int rows) {
         PartitionView squares = tc.partition(tc.view(x, rows, SIDE), SIDE, SIDE);
@@ -95,6 +114,7 @@ public class TileTasks {
         checkProduct(48, 32, 24);
         checkLayer(37, 21, 19);
         checkNormalize(6, 48);
+        checkAttention(3, 24);
 
         FloatArray x = floats(3 * SIDE * SIDE);
         float[] old = x.toHeapArray();
@@ -160,6 +180,20 @@ public class TileTasks {
             }
             return old[i] * (1 / (float) Math.sqrt(sum) / largest);
         });
+    }
+
+    static void checkAttention(int blocks, int keys) throws Exception {
+        FloatArray q = floats(blocks * SIDE * 32);
+        FloatArray k = floats(keys * 32);
+        FloatArray out = new FloatArray(q.getSize());
+        FloatArray expected = new FloatArray(q.getSize());
+        TileContext block = new TileContext();
+        for (int i = 0; i < blocks; i++) {
+            block.setBlockIndex(i, 0, 0);
+            attention(block, q, k, expected, keys);
+        }
+        run(new TaskGraph("g").task("t", TileTasks::attention, new TileContext(), q, k, out, keys), blocks, 1, out);
+        check("attention", out, expected::get);
     }
 
     static double fibonacciAt(int i) {

@@ -2,6 +2,8 @@ package uk.ac.manchester.tornado.api.tile;
 
 /** The type of a tile's elements. An operation on two types gives the later one. */
 public enum DType {
+    /** What comparisons give: 1 or 0. Arithmetic takes it as {@code S32}. */
+    PRED(1),
     S8(1),
     S32(4),
     FP8_E4M3(1),
