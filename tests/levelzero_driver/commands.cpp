@@ -1,6 +1,7 @@
 // Immediate command lists and events. Only barriers may wait, and only they and launches signal, which is all that
 // Landspout asks of them.
 #include <array>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -21,8 +22,25 @@ namespace {
 
 cl_command_queue queue_of(ze_command_list_handle_t list) { return reinterpret_cast<cl_command_queue>(list); }
 
+/// Queues are used again, not released: Intel's runtime hangs if one of its own threads drops the last reference to
+/// one.
+std::mutex idle_mutex;
+std::vector<ze_command_list_handle_t> idle_lists;
+
+ze_result_t destroy_list(ze_command_list_handle_t list) {
+  const cl_int status = clFinish(queue_of(list));
+  const std::lock_guard lock(idle_mutex);
+  idle_lists.push_back(list);
+  return result_of(status);
+}
+
 ze_result_t create_list(ze_context_handle_t /*context*/, ze_device_handle_t /*device*/,
                         const ze_command_queue_desc_t* /*settings*/, ze_command_list_handle_t* list) {
+  if (const std::lock_guard lock(idle_mutex); !idle_lists.empty()) {
+    *list = idle_lists.back();
+    idle_lists.pop_back();
+    return ZE_RESULT_SUCCESS;
+  }
   const std::array<cl_queue_properties, 3> properties = {
       CL_QUEUE_PROPERTIES, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE, 0};
   cl_int status = CL_SUCCESS;
@@ -75,7 +93,7 @@ ze_result_t zeGetCommandListProcAddrTable(ze_api_version_t /*version*/, ze_comma
                                   size_t bytes, auto...) {
     return result_of(clEnqueueSVMMemFill(queue_of(list), to, pattern, pattern_bytes, bytes, 0, nullptr, nullptr));
   };
-  table->pfnDestroy = [](ze_command_list_handle_t list) { return result_of(clReleaseCommandQueue(queue_of(list))); };
+  table->pfnDestroy = destroy_list;
   return ZE_RESULT_SUCCESS;
 }
 
