@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 /** Runs Bench under Landspout and under other commands, one process a figure, and prints a Markdown table. */
 public final class Compare {
     private static final String USAGE = """
-            Usage: Compare [options] small|large [classic|everyday|unseen|features|NAME[=SIZE]]...
+            Usage: Compare [options] small|large [classic|everyday|unseen|features|newer|tilecalls|NAME[=SIZE]]...
               --options "A B"   options for Landspout's tornado
               --baselines       add plain Java and parallel streams
               --peer "COMMAND"  add a peer: a command that takes -cp JAR CLASS ARGUMENTS. Of several, the best counts
