@@ -56,11 +56,13 @@ Polynomial in_terms_of(const Polynomial& model, const Polynomial& index, Specula
 
 }  // namespace
 
-std::vector<ForLoop> perfect_nest(Node* loop) {
+std::vector<ForLoop> perfect_nest(Node* loop, bool passes_loads) {
   std::vector<ForLoop> nest{{loop}};
   while (nest.back().carried_count() == 0) {
     std::vector<Node*> impure = nest.back().body().nodes();
-    std::erase_if(impure, [](const Node* node) { return is_pure(node->op) || node->op == Op::Yield; });
+    std::erase_if(impure, [&](const Node* node) {
+      return is_pure(node->op) || node->op == Op::Yield || (passes_loads && node->op == Op::Load);
+    });
     if (impure.size() != 1 || !is_parallel_for(impure[0]) || !impure[0]->results().empty()) break;
     nest.push_back({impure[0]});
   }
@@ -85,10 +87,9 @@ bool is_free_of_data(const Value* value) {
 }
 
 std::optional<Producer> Producer::of(Node* root) {
-  if (!is_parallel_for(root)) return std::nullopt;
   const Effects effects = effects_of(*root);
   if (effects.may_throw || effects.synchronizes || effects.opaque || escapes(*root)) return std::nullopt;
-  Producer producer(perfect_nest(root));
+  Producer producer(perfect_nest(root, /*passes_loads=*/true));
   for (const ForLoop loop : producer.loops_) {
     if (!loop.step()->is_constant(1) || loop.index()->type != Type::I32 || root->defines_inside(loop.low()) ||
         root->defines_inside(loop.high()))

@@ -8,8 +8,8 @@
 
 namespace landspout::ir {
 
-/// The loop and the parallel loops within that have only pure nodes beside them.
-std::vector<ForLoop> perfect_nest(Node* loop);
+/// The loop and the parallel loops within that have only pure nodes beside them, and perhaps loads.
+std::vector<ForLoop> perfect_nest(Node* loop, bool passes_loads = false);
 
 /// Whether loop indices and arguments alone decide the value, and nothing in memory does.
 bool is_free_of_data(const Value* value);
@@ -31,7 +31,8 @@ struct Source {
 
 class Producer {
  public:
-  /// Nothing unless it is a parallel loop in steps of 1 over a box, in which nothing but accesses has an effect.
+  /// Of a loop whose iterations are independent. Nothing unless it takes steps of 1 over a box, and nothing but
+  /// accesses has an effect.
   static std::optional<Producer> of(Node* root);
 
   Node* root() const { return loops_.front().node; }

@@ -85,6 +85,8 @@ bool Formula::need(Value* value, Values* subscripts) {
     for (const Region* region : node->regions()) operands.push_back(region->last()->operand(value->index));
   } else if (node->op == Op::Load && !loops_.front().node->defines_inside(node->operand(0))) {
     if (std::ranges::count(inputs_, node->operand(0)) == 0) inputs_.push_back(node->operand(0));
+    if (loops_.back().node->contains(node) && std::ranges::count(streams_, node->operand(0)) == 0)
+      streams_.push_back(node->operand(0));
     if (subscripts != nullptr) return subscripts->push_back(node->operand(1)), true;
   } else if (!is_pure(node->op)) {
     return false;

@@ -29,6 +29,8 @@ class Formula {
 
   /// The buffers that it loads.
   const Values& inputs() const { return inputs_; }
+  /// Those that it loads anew for each element.
+  const Values& streams() const { return streams_; }
   /// As cost_of() counts, but without subscripts and tests for borders, which neighbours share.
   int cost() const { return cost_; }
   int size() const { return static_cast<int>(nodes_.size()); }
@@ -47,6 +49,7 @@ class Formula {
   std::unordered_set<const Value*> values_;
   std::unordered_set<const Node*> nodes_;
   Values inputs_;
+  Values streams_;
   int cost_ = 0;
 };
 

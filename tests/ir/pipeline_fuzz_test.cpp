@@ -33,23 +33,24 @@ class Generator : RandomText {
     std::string line;
     for (int i = 0; i < kParameters; ++i)
       line += fmt::format("{}random({}), ", chance(5) ? "" : "deferrable ", 2 * height_ * width_);
-    return line + fmt::format("zeros(1), {}, {}, {}", height_, width_, width_);
+    return line + fmt::format("deferrable random({}), zeros(1), {}, {}, {}", height_, height_, width_, width_);
   }
 
   std::string function() {
     text_ =
-        "func f(%m0: i32[], %m1: i32[], %m2: i8[], %m3: i32[], %m4: i32[], %total: i32[], %h: i32, %w: i32, %w2: i32) "
+        "func f(%m0: i32[], %m1: i32[], %m2: i8[], %m3: i32[], %m4: i32[], %rows: i32[], %total: i32[], %h: i32, %w: "
+        "i32, %w2: i32) "
         "{\n";
     const std::string length = op("mul " + op("mul %h, %w") + ", 2");
     for (int image = kParameters; image < kImages; ++image) {
-      text_ += fmt::format(
-          "%m{0}: i32[] = alloc {1}\nfor 0, {1}, 1 [loop=annotated] (%z{0}) {{\nstore %m{0}, %z{0}, 0\n}}\n", image,
-          length);
+      text_ +=
+          fmt::format("%m{0}: i32[] = alloc {1}\nfor 0, {1}, 1 (%z{0}) {{\nstore %m{0}, %z{0}, 0\n}}\n", image, length);
     }
     std::vector<int> order{1, 2, 3, 4, 5, 6};
     std::ranges::shuffle(order, random_);
     order.resize(pick({2, 3, 4, 5}));
     for (const int image : order) stage(chance(10) ? any_written() : image);
+    if (chance(3)) fold_rows();
     chance(3) ? sum() : stage(pick({0, 1, 4, 4}));
     return text_ + "}\n";
   }
@@ -96,6 +97,7 @@ class Generator : RandomText {
 
   std::string value() {
     std::string result = load();
+    if (!is_flat_ && chance(4)) result = op("add " + result + ", " + op("load %rows, " + y_));
     for (int terms = pick({0, 1, 3}); terms > 0; --terms) result = cell(result, "31", load());
     return result;
   }
@@ -119,6 +121,14 @@ class Generator : RandomText {
       index = op(fmt::format("add {}, {}", index, pick({1, 2})));  // Perhaps into the next row.
     }
     return op(fmt::format("load %m{}, {}", image, index));
+  }
+
+  void fold_rows() {
+    y_ = fresh(), x_ = fresh();
+    is_flat_ = false;
+    border_ = 0;
+    text_ += fmt::format("for 0, %h, 1 [loop=annotated] ({}) {{\n%fold = for 0, %w, 1, 0 ({}, %before) {{\n", y_, x_);
+    text_ += "yield " + cell("%before", "31", value()) + "\n}\nstore %rows, " + y_ + ", %fold\n}\n";
   }
 
   void sum() {

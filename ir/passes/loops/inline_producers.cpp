@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "ir/analysis/cost.h"
+#include "ir/analysis/loop_nest.h"
 #include "ir/passes/gpu/coarsen_loops.h"
 #include "ir/passes/gpu/rates.h"
 #include "ir/passes/loops/remainder.h"
@@ -23,6 +24,8 @@ namespace {
 /// Bounds the time of compiling.
 constexpr int kMostNodes = 1500;
 constexpr int64_t kCacheBytesOfACore = 1 << 20;
+constexpr int64_t kBytesOfAnIteration = 16;
+constexpr int kManyCores = 8;
 
 /// A load of an output after its producer.
 struct Read {
@@ -40,13 +43,13 @@ bool lies_within(const Node* node, const Region* region) {
   return false;
 }
 
-/// How often the loops from `outermost` inwards run `node`, as an I64 before it. Null if one of them is sequential.
+/// How often the loops from `outermost` inwards run `node`, as an I64 before it. Null if one of them does not count.
 Value* executions_of(Node* node, const Node* outermost) {
   Builder builder(node);
   Value* count = builder.i64(1);
   for (Node* around = node->owner(); outermost->contains(around); around = around->owner()) {
     if (around->op == Op::If) continue;
-    if (!is_parallel_for(around)) return nullptr;
+    if (around->op != Op::For) return nullptr;
     const ForLoop loop{around};
     count = builder.mul(count, builder.trip_count(loop.low(), loop.high(), loop.step()));
   }
@@ -109,7 +112,7 @@ class Inliner {
     Value* executions = is_parallel_for(consumer) ? executions_of(load, consumer) : nullptr;
     Builder builder(load);
     return executions != nullptr &&
-           context_.speculation.compares(Op::Le, executions, builder.add(builder.mul(iterations(), 3), 64), load);
+           context_.speculation.compares(Op::Le, executions, builder.add(builder.mul(iterations(), 2), 64), load);
   }
 
   /// Whether the contents can be computed up to the last read, from memory that is as the producer found it.
@@ -145,7 +148,7 @@ class Inliner {
     // A GPU's work-item runs a block of neighbouring iterations, as large as their size allows, and they share values.
     const int rows = std::min<int>(kBlockSide, std::bit_floor<unsigned>(kMostJammedNodes / (kBlockSide * cost)));
     if (!context_.device.has_work_groups || rows == 0 || !consumer.results().empty() ||
-        has_loop(perfect_nest(reads[0]->consumer).back().body()))
+        has_loop(perfect_nest(reads[0]->consumer, /*passes_loads=*/true).back().body()))
       return count;
     double copies = 1;
     for (size_t level = 0; level < producer_.loops().size(); ++level) {
@@ -170,8 +173,10 @@ class Inliner {
       const GpuRates rates = rates_of(device.gpu_kind);
       return rates.instructions * kWarp / rates.memory_bytes;
     }
-    const int64_t cached = kCacheBytesOfACore * device.compute_units / 16;
-    return device.vector_bytes / (context_.speculation.is_at_most(iterations(), cached, nullptr) ? 64.0 : 8.0);
+    // Many cores share the bus, and so have less of it each.
+    const int64_t cached = kCacheBytesOfACore * device.compute_units / kBytesOfAnIteration;
+    if (context_.speculation.is_at_most(iterations(), cached, nullptr)) return device.vector_bytes / 64.0;
+    return device.vector_bytes / (device.compute_units >= kManyCores ? 8.0 : 16.0);
   }
 
   bool inline_if_cheaper(const Values& unread) {
@@ -190,7 +195,7 @@ class Inliner {
                           std::ranges::all_of(effects_of(*producer_.root()).writes, [&](const Value* buffer) {
                             return std::ranges::count(inlined_, buffer) + std::ranges::count(unread, buffer) > 0;
                           });
-    Values inputs = formula.inputs();
+    Values inputs = formula.streams();
     std::erase_if(inputs, [&](const Value* input) {
       return std::ranges::count(producer_.outputs(), input, &Output::buffer) > 0;
     });
@@ -201,7 +206,12 @@ class Inliner {
       const auto count = static_cast<int>(reads.size());
       fits &= size_of(*consumer) + count * formula.size() <= kMostNodes;
       added_operations += formula.cost() * copies_in(*consumer, reads, cost_of(*consumer) + count * formula.cost());
-      saved_bytes += bytes_of(inlined_) / static_cast<double>(by_consumer.size()) - bytes_of(inputs);
+      const Effects effects = effects_of(*consumer);
+      Values spared = inlined_;
+      std::erase_if(spared, [&](const Value* buffer) { return !effects.may_read(buffer); });
+      Values added = inputs;
+      std::erase_if(added, [&](const Value* buffer) { return effects.may_read(buffer); });
+      saved_bytes += bytes_of(spared) - bytes_of(added);
     }
     if (!fits || added_operations > saved_bytes * operations_per_byte()) {
       context_.declined(
@@ -237,7 +247,7 @@ Values deferrable_outputs(const Function& function, const PassContext& context) 
   if (std::ranges::none_of(function.parameters(), is_deferrable)) return buffers;
   Effects earlier;
   for (Node* node : function.body().nodes()) {
-    const std::optional<Producer> producer = Producer::of(node);
+    const std::optional<Producer> producer = is_parallel_for(node) ? Producer::of(node) : std::nullopt;
     const Effects effects = effects_of(*node);
     std::erase_if(buffers, [&](const Value* buffer) { return effects.may_write(buffer); });
     for (const Output& output : producer ? std::span(producer->outputs()) : std::span<const Output>()) {
@@ -258,14 +268,17 @@ bool inline_producers(Function& function, PassContext& context) {
   Values deferred = deferrable_outputs(function, context);
   const std::shared_ptr<const Module> remainder = split_off_remainder(function, deferred);
   const std::vector<Node*> roots =
-      collect_if(function.body(), [](const Node* node) { return is_parallel_for(node) && !runs_on_device(node); });
+      collect_if(function.body(), [](const Node* node) { return node->op == Op::For && !runs_on_device(node); });
   bool changed = false;
   for (Node* root : std::views::reverse(roots)) {
     const auto is_intermediate = [&](const Value* buffer) {
       return std::ranges::count(deferred, buffer) > 0 || (buffer->node != nullptr && buffer->scope() == root->parent());
     };
     if (root->parent() == nullptr || std::ranges::none_of(effects_of(*root).writes, is_intermediate)) continue;
-    const std::optional<Producer> producer = Producer::of(root);
+    // The zeros of a new array come from a plain loop.
+    const bool is_independent = is_parallel_for(root) || (root->results().empty() && !has_loop(root->region()) &&
+                                                          has_disjoint_iterations({root}, context.speculation));
+    const std::optional<Producer> producer = is_independent ? Producer::of(root) : std::nullopt;
     if (!producer) continue;
     std::vector<const Output*> outputs;
     for (const Output& output : producer->outputs()) {

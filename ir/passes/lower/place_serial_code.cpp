@@ -74,10 +74,10 @@ class Placer {
     }
     for (Node* node : region.nodes()) {
       if (node->op == Op::If && has_grid(*node) && !escapes(*node)) leave_results_on_device(node);
+      if (node->op == Op::Alloc) make_scratch(node);
     }
     Nodes segment;
     for (Node* node : region.nodes()) {
-      if (node->op == Op::Alloc) make_scratch(node);
       const bool stays = is_terminator(node->op) || has_grid(*node) || (escapes(*node) && !may_return.contains(node));
       if (!stays) {
         segment.push_back(node);
