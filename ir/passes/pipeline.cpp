@@ -52,6 +52,7 @@
 #include "ir/passes/loops/lead_with_tests.h"
 #include "ir/passes/loops/map_scans.h"
 #include "ir/passes/loops/order_sorts.h"
+#include "ir/passes/loops/pack_operands.h"
 #include "ir/passes/loops/parallelize.h"
 #include "ir/passes/loops/rebase_loops.h"
 #include "ir/passes/loops/split_at_gathers.h"
@@ -140,6 +141,7 @@ constexpr Step kPipeline[] = {
     {"forward-memory", forward_memory},
     {"hoist-invariants", hoist_invariants},
     {"inline-producers", inline_producers, Need::Optional},  // After windows are unrolled.
+    {"pack-operands", pack_operands, Need::Optional},
     {"use-ranges", use_ranges, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"relax-floats", relax_floats},

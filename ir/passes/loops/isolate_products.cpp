@@ -25,8 +25,8 @@ class Isolation {
   /// Returns the nests that may hold further products, or none if nothing has changed.
   Nests run() {
     Node* root = site_.root();
-    if (join_folds(site_, context_)) return {root};
-    if (!find_row()) return {};
+    if (!site_.rows.empty() && join_folds(site_, context_)) return {root};
+    if (!find_row()) return split() ? Nests{root} : Nests();
     const bool is_rectangle = site_.fold.node->owner() == site_.columns.node && site_.is_fixed(site_.columns);
     if (site_.columns.carried_count() == 0 && rows_stand_alone() && (is_rectangle || can_fill_rectangle()) &&
         has_disjoint_iterations(site_.columns, speculation_)) {
@@ -36,7 +36,7 @@ class Isolation {
       } else if (!site_.is_fixed(site_.columns)) {
         return fill_rectangle();
       } else {
-        return has_tiles_ && context_.options.may_tabulate && split_steps(site_, context_) ? Nests{root} : Nests();
+        return split() ? Nests{root} : Nests();
       }
     }
     if (!context_.options.may_tabulate) return {};
@@ -44,6 +44,8 @@ class Isolation {
   }
 
  private:
+  bool split() { return has_tiles_ && context_.options.may_tabulate && split_steps(site_, context_); }
+
   /// Whether the loop's indices span enough, over all iterations of the loops around it.
   bool is_long(ForLoop loop) const {
     const std::optional<Extremes::Range> hull = hull_of(loop, site_.loops(), speculation_);

@@ -39,8 +39,7 @@ bool is_plain_loop(const Node* node) {
 std::optional<ProductSite> site_of(Node* root, Node* fold, Speculation& speculation) {
   Node* around = fold->owner();
   while (around->op == Op::If) around = around->owner();
-  if (around == root || !is_plain_loop(around) || !is_plain_loop(fold) || !effects_of(*fold).is_harmless())
-    return std::nullopt;
+  if (!is_plain_loop(around) || !is_plain_loop(fold) || !effects_of(*fold).is_harmless()) return std::nullopt;
   ProductSite site{.columns = {around}, .fold = {fold}};
   while (around != root) {
     around = around->owner();

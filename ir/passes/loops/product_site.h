@@ -16,7 +16,7 @@ struct ProductSite {
   ForLoop columns{};          ///< Of any kind.
   ForLoop fold{};             ///< Only branches lie between it and the columns.
 
-  Node* root() const { return rows.front().node; }
+  Node* root() const { return rows.empty() ? columns.node : rows.front().node; }
   bool is_fixed(const Value* value) const { return !root()->defines_inside(value); }
   bool is_fixed(ForLoop loop) const { return is_fixed(loop.low()) && is_fixed(loop.high()); }
   /// The rows, then the columns.
@@ -28,7 +28,7 @@ struct ProductSite {
   std::optional<std::vector<Node*>> computation(const Values& values, const Node& end) const;
 };
 
-/// The site of a fold within `root`, with the first of the rows.
+/// The site of a fold within `root`, with the first of the rows. It has none if `root` is its columns.
 std::optional<ProductSite> site_of(Node* root, Node* fold, Speculation& speculation);
 
 /// Whether the loop counts in ones, and nothing leaves it early.

@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t kTotalsToFill = int64_t{2} * 128 * 128;
 constexpr int64_t kFewestParts = 8;
 constexpr int64_t kShortestPart = 256;
+constexpr int64_t kTeamsToFill = 4;
+constexpr int64_t kLongSum = 1 << 14;
 
 /// The steps of a part, a power of two; 0 if the product is better off whole.
 int64_t choose_part(const ProductSite& site, PassContext& context) {
@@ -24,6 +26,11 @@ int64_t choose_part(const ProductSite& site, PassContext& context) {
   Speculation& speculation = context.speculation;
   if (!speculation.is_within(steps, {kFewestParts * kShortestPart, Nest::kMaxNarrowCount}, nullptr) ||
       !speculation.is_at_most(totals, fill / kFewestParts, nullptr))
+    return 0;
+  // Without tiles, a team of work-items shares each total's steps anyway.
+  const bool is_tiled = site.row < site.rows.size();
+  if (!is_tiled && !(speculation.is_at_least(steps, kLongSum, nullptr) &&
+                     speculation.is_at_most(totals, kTeamsToFill * context.device.compute_units, nullptr)))
     return 0;
   const int64_t parts = fill / magnitude(totals, 1, fill, nullptr, speculation);
   return std::max(magnitude(steps, 1, int64_t{1} << 30, nullptr, speculation) / parts, kShortestPart);
