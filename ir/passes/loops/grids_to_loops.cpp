@@ -5,6 +5,7 @@
 #include "ir/analysis/affine.h"
 #include "ir/passes/scalar/simplify.h"
 #include "ir/transform/rewrite.h"
+#include "ir/transform/tiles.h"
 
 namespace landspout::ir {
 namespace {
@@ -51,7 +52,10 @@ void emit_body(Builder& builder, Grid grid) {
 
 void emit_loops(Builder& builder, Grid grid, const Values& counts, int axis, Speculation& speculation) {
   if (axis < 0) return emit_body(builder, grid);
-  if (speculation.is_within(counts[axis], Interval::point(1), grid.node)) {
+  // share_tiles() makes groups of a loop's iterations, so even a single block of tiles needs a loop.
+  const bool needs_loop =
+      axis == 0 && builder.region().owner() == grid.node->owner() && any_within(*grid.node, keeps_elements);
+  if (!needs_loop && speculation.is_within(counts[axis], Interval::point(1), grid.node)) {
     grid.group_id(axis)->replace_with(builder.i32(0));
     grid.local_id(axis)->replace_with(builder.i32(0));
     return emit_loops(builder, grid, counts, axis - 1, speculation);

@@ -9,6 +9,7 @@ import uk.ac.manchester.tornado.api.GridScheduler;
 import uk.ac.manchester.tornado.api.TaskGraph;
 import uk.ac.manchester.tornado.api.TornadoExecutionPlan;
 import uk.ac.manchester.tornado.api.WorkerGrid2D;
+import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task3;
 import uk.ac.manchester.tornado.api.tile.DType;
 import uk.ac.manchester.tornado.api.tile.PartitionView;
 import uk.ac.manchester.tornado.api.tile.Tile;
@@ -83,6 +84,23 @@ public class TileTasks {
         tc.partition(tc.view(out, out.getSize() / 32, 32), SIDE, 32).store(tc.div(sums, total), tc.bidX(), 0);
     }
 
+    /** Leaves a loop over shared tiles in every way. */
+    static void exits(TileContext tc, FloatArray x, FloatArray out) {
+        Tile first = tc.partition(tc.view(x, 9, 11), 3, 11).load(tc.bidX(), 0);
+        Tile second = first;
+        for (int step = 0; step < 9 && step != 3 * tc.bidX() + 2; step++) {
+            if (step % 2 == 0) {
+                second = tc.prefixSum(tc.add(first, second), 1);
+                continue;
+            }
+            first = tc.sub(second, tc.max(first, 0));
+            if (step == 5) {
+                return;
+            }
+        }
+        tc.partition(tc.view(out, 9, 11), 3, 11).store(first, tc.bidX(), 0);
+    }
+
     /** A tile keeps what it loaded, whatever is stored afterwards. */
     static void turnInPlace(TileContext tc, FloatArray x, int rows) {
         PartitionView squares = tc.partition(tc.view(x, rows, SIDE), SIDE, SIDE);
@@ -114,7 +132,9 @@ public class TileTasks {
         checkProduct(48, 32, 24);
         checkLayer(37, 21, 19);
         checkNormalize(6, 48);
-        checkAttention(3, 24);
+        FloatArray keys = floats(24 * 32);
+        checkAgainstJava("attention", (tc, in, out) -> attention(tc, in, keys, out, 24), 3 * SIDE * 32);
+        checkAgainstJava("exits", TileTasks::exits, 9 * 11);
 
         FloatArray x = floats(3 * SIDE * SIDE);
         float[] old = x.toHeapArray();
@@ -182,18 +202,17 @@ public class TileTasks {
         });
     }
 
-    static void checkAttention(int blocks, int keys) throws Exception {
-        FloatArray q = floats(blocks * SIDE * 32);
-        FloatArray k = floats(keys * 32);
-        FloatArray out = new FloatArray(q.getSize());
-        FloatArray expected = new FloatArray(q.getSize());
+    static void checkAgainstJava(String what, Task3<TileContext, FloatArray, FloatArray> task, int size) throws Exception {
+        FloatArray in = floats(size);
+        FloatArray out = new FloatArray(size);
+        FloatArray expected = new FloatArray(size);
         TileContext block = new TileContext();
-        for (int i = 0; i < blocks; i++) {
+        for (int i = 0; i < 3; i++) {
             block.setBlockIndex(i, 0, 0);
-            attention(block, q, k, expected, keys);
+            task.apply(block, in, expected);
         }
-        run(new TaskGraph("g").task("t", TileTasks::attention, new TileContext(), q, k, out, keys), blocks, 1, out);
-        check("attention", out, expected::get);
+        run(new TaskGraph("g").task("t", task, new TileContext(), in, out), 3, 1, out);
+        check(what, out, expected::get);
     }
 
     static double fibonacciAt(int i) {
