@@ -79,7 +79,8 @@ Objection object_to(const Meetings::Pair& pair) {
   const Node* store = pair.store;
   const std::string array = array_name(*store);
   if (pair.other->op != Op::Store)
-    return {store, "an iteration uses an element of " + array + " that another one writes; write to a second array"};
+    return {store, "an iteration uses an element of " + array +
+                       " that another one writes; if you meant the old value, write to a second array"};
   const Node* operation = store->operand(2)->node;
   const bool sums = is_float(store->operand(2)->type) && operation != nullptr &&
                     (operation->op == Op::Add || operation->op == Op::Sub);
@@ -95,9 +96,12 @@ class Decision {
   /// Returns why it stays in order, if it does.
   std::optional<Objection> make() {
     Node* node = loop_.node;
-    if (node->op == Op::Loop) return Objection{node, "its index does not step evenly towards a bound that stays fixed"};
+    if (node->op == Op::Loop)
+      return Objection{node,
+                       "its index does not step evenly towards a bound that stays fixed; count with an int that only "
+                       "the loop's head changes"};
     if (escapes(*node) || loop_.body().last()->op != Op::Yield)
-      return Objection{node, "a break or return leaves it early"};
+      return Objection{node, "a break or return leaves it early; set a flag instead, and test it after the loop"};
     for (int round = 0;; ++round) {
       const Accumulations accumulations = find_accumulations(loop_, context_.options.fast_math);
       const std::optional<std::vector<Op>> combiners = accumulations.combiners();
@@ -134,7 +138,8 @@ class Decision {
     return {next->node != nullptr && next->node->position ? next->node : loop_.node,
             needs_permission ? "the order of a float sum or product changes its rounding; @Reduce on " +
                                    (name.empty() ? "the result" : variable) + " allows that"
-                             : "each iteration needs what the previous one left in " + variable};
+                             : "each iteration needs what the previous one left in " + variable +
+                                   "; work it out from the index, or move @Parallel to a loop around this one"};
   }
 
   static const Meetings::Pair* first_conflict(const Meetings& meetings, const UpdateProtection& updates) {
