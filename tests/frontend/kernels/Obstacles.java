@@ -2,6 +2,7 @@ package kernels;
 
 import static kernels.Checks.refused;
 
+import java.awt.Point;
 import java.math.BigInteger;
 import java.util.function.IntUnaryOperator;
 import kernels.SmallObjects.Cell;
@@ -11,6 +12,7 @@ final class Obstacles {
     private static final Cell SHARED = new Cell(0);
     private static final Class<?> KIND = Cell.class;
     private static final Fork TREE = Fork.ofDepth(10);
+    private static final Point CORNER = new Point();
     private static int counter;
 
     private record Fork(Fork left, Fork right) {
@@ -30,6 +32,7 @@ final class Obstacles {
         refused("deep inside the JDK", x -> Integer.toString(x).hashCode(), "Integer.toString cannot run in a kernel");
         refused("class from the host", x -> SHARED.getClass() == KIND ? 1 : 0, "[reflection]");
         refused("large tree", Obstacles::descend, "[linked-data]");
+        refused("object of the JDK", x -> CORNER.x++, "[jdk-object]", "java.awt.Point");
         refused("lock", Obstacles::locked, "[synchronized]");
         refused("recursion over objects", x -> chain(x).value, "[recursion] Obstacles.chain");
         refused("array between recursions", x -> outer(x & 3), "[recursion]");

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/evaluator.h"
+#include "vm/taskgraph/bind/hidden_data.h"
 #include "vm/taskgraph/obstacles.h"
 
 namespace landspout::taskgraph {
@@ -282,7 +283,9 @@ class Binder {
       if (std::optional<BoundTask> bound = resolve(code)) return std::move(*bound);
     }
     try {
-      const auto code = cache_.add_sketch(type, frontend::build_sketch(heap_, task_.code, task_.arguments));
+      frontend::Sketch sketch = frontend::build_sketch(heap_, task_.code, task_.arguments);
+      refuse_hidden_writes(sketch);
+      const auto code = cache_.add_sketch(type, std::move(sketch));
       if (std::optional<BoundTask> bound = resolve(code)) return std::move(*bound);
     } catch (const frontend::Untranslatable& error) {
       outline_ = std::make_shared<Code>(std::move(*error.outline));

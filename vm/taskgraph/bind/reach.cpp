@@ -1,20 +1,17 @@
 #include "vm/taskgraph/bind/reach.h"
 
 #include <algorithm>
-#include <cstring>
 #include <set>
+
+#include "vm/taskgraph/bind/hidden_data.h"
 
 namespace landspout::taskgraph {
 namespace {
 
 bool may_enter(const frontend::Class& type, Collections collections) {
   const std::string_view name = type.name;
-  if (name.starts_with(kAtomics)) return true;
-  if (name.starts_with("java/util/") && name.rfind('/') == name.find('/', std::strlen("java/"))) {
-    return collections == Collections::Enter;
-  }
-  constexpr std::string_view kOpaque[] = {"java/", "javax/", "jdk/", "sun/", "com/sun/"};
-  if (std::ranges::any_of(kOpaque, [&](std::string_view prefix) { return name.starts_with(prefix); })) return false;
+  if (is_collection(type)) return collections == Collections::Enter;
+  if (hides_its_fields(type)) return false;
   constexpr std::string_view kApi = "uk/ac/manchester/tornado/api/";
   return !name.starts_with(kApi) || name.substr(kApi.size()).starts_with("types/");
 }

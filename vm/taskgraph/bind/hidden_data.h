@@ -1,0 +1,14 @@
+// Transfers look into the JDK's collections and atomics, but not into its other objects, which may lead anywhere.
+#pragma once
+#include "frontend/sketch.h"
+
+namespace landspout::taskgraph {
+
+bool is_collection(const frontend::Class& type);
+/// Whether it is one of those others.
+bool hides_its_fields(const frontend::Class& type);
+
+/// Throws ir::Unsupported if the task writes what no download would bring back. Plain Java writes it in place.
+void refuse_hidden_writes(const frontend::Sketch& sketch);
+
+}  // namespace landspout::taskgraph
