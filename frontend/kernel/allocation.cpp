@@ -23,6 +23,13 @@ void fill_with_zeros(ir::Builder& builder, ir::Value* buffer, ir::Value* count) 
   builder.for_each(builder.i32(0), count, [&](ir::Value* index) { builder.store(buffer, index, zero); });
 }
 
+void list_rows(ir::Builder& builder, Referent& array) {
+  array.buffer = builder.alloc(ir::Element::I32, ir::Space::Private, array.length);
+  builder.for_each(builder.i32(0), array.length,
+                   [&](ir::Value* row) { builder.store(array.buffer, row, builder.mul(row, array.stride)); });
+  array.stride = nullptr;
+}
+
 /// All rows lie in one buffer.
 Slot new_rectangular_array(Context& context, const Class& type, std::span<ir::Value* const> lengths) {
   ir::Builder& builder = context.builder;
@@ -32,7 +39,8 @@ Slot new_rectangular_array(Context& context, const Class& type, std::span<ir::Va
   }
   count = lengths.size() == 1 ? lengths.front() : builder.convert(count, ir::Type::I32);
   ir::Value* buffer = builder.alloc(element_of(type.name.substr(lengths.size())), ir::Space::Private, count);
-  Referent level{.kind = Referent::Kind::Buffer, .buffer = buffer, .stride = builder.i32(1)};
+  Referent level{
+      .kind = Referent::Kind::Buffer, .buffer = buffer, .stride = builder.i32(1), .made_at = context.walker.site()};
   for (size_t i = lengths.size(); i-- > 0;) {
     level.type = &context.find(type.name.substr(i));
     level.length = lengths[i];
@@ -40,6 +48,8 @@ Slot new_rectangular_array(Context& context, const Class& type, std::span<ir::Va
     level.stride = builder.mul(level.stride, lengths[i]);
   }
   fill_with_zeros(builder, buffer, count);
+  if (context.lessons.exchanged_rows.contains(level.made_at) && lengths.size() > 1)
+    list_rows(builder, context.referents[level.inner]);
   return Slot::opaque(level.inner, builder.i32(0));
 }
 

@@ -52,6 +52,14 @@ void store_reference(Context& context, const Slot& array, ir::Value* index) {
     });
   }
   const Referent& referent = context.referent(array);
+  if (referent.inner >= 0 && walker.peek().is(Slot::Kind::Opaque) && walker.peek().id == referent.inner) {
+    if (referent.stride == nullptr) {
+      context.builder.store(referent.buffer, index, walker.peek().value);
+      return walker.replace(3);
+    }
+    // The next attempt lists the outermost rows. If these lie deeper, it gets here again.
+    context.must_restart |= context.lessons.exchanged_rows.insert(referent.made_at).second;
+  }
   if (referent.kind == Referent::Kind::Host || referent.inner >= 0) {
     context.refuse("reference-store", "a kernel cannot change which objects or rows this array holds",
                    "copy the values into the object or row that is already there");
@@ -121,6 +129,8 @@ Slot reference_at(Context& context, const Slot& array, ir::Value* index) {
                            : builder.load(context.paths.buffer({Binding::Kind::RowStarts, referent.path}), array.value);
     return context.host_object(context.paths.elements(referent.path), builder.add(first, index));
   }
+  if (referent.inner >= 0 && referent.stride == nullptr)
+    return Slot::opaque(referent.inner, builder.load(referent.buffer, index));
   if (referent.inner >= 0)
     return Slot::opaque(referent.inner, builder.add(array.value, builder.mul(index, referent.stride)));
   return unpack_halves(context, *referent.type->component, builder.load(referent.buffer, index));

@@ -25,6 +25,7 @@ struct Lessons {
   };
   std::set<Field> written_fields;
   std::map<Site, ArrayForm> arrays;
+  std::set<Site> exchanged_rows;                ///< Of arrays of arrays whose rows change places.
   std::set<const Class*> exact_classes;         ///< See copies.h.
   std::set<const classfile::Method*> routines;  ///< Too recursive to inline.
   bool is_gathering = false;                    ///< There is an obstacle: go on past each, to find the others.
@@ -46,7 +47,8 @@ struct Referent {
   ir::Value* length = nullptr;
   /// Of a rectangular array of arrays: what its elements are, and how far apart.
   int inner = -1;
-  ir::Value* stride = nullptr;
+  ir::Value* stride = nullptr;  ///< Null if the rows change places: `buffer` then says where each starts.
+  Site made_at = 0;
   std::optional<Site> demoted;  ///< Set if it is small enough to be a virtual object.
 };
 
@@ -55,6 +57,7 @@ struct Text {
   std::string pattern;
   std::string detail_types;  ///< Their descriptors.
   bool has_gaps = false;     ///< A part was left out, so it serves only as a message.
+  bool is_literal = false;   ///< Only then are equal texts one object.
   auto operator<=>(const Text&) const = default;
 };
 

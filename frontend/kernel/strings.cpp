@@ -42,7 +42,10 @@ class Joiner {
     for (const Slot& detail : string.fields) details_.push_back(detail.value);
   }
 
-  Slot finish() { return new_string(context_, text_, details_); }
+  Slot finish(bool is_literal = false) {
+    text_.is_literal = is_literal;
+    return new_string(context_, text_, details_);
+  }
 
  private:
   void add_number(ir::Value* value, char type) {
@@ -172,12 +175,12 @@ Slot new_string(Context& context, const Text& text, const ir::Values& details) {
 Slot new_constant_string(Context& context, std::string_view constant) {
   Joiner joiner(context);
   joiner.add_constant(constant);
-  return joiner.finish();
+  return joiner.finish(true);
 }
 
 std::optional<std::string> constant_text(Context& context, const Slot& string) {
   if (!string.is(Slot::Kind::Virtual) || !context.object(string).fields.empty()) return std::nullopt;
-  const auto& [pattern, detail_types, has_gaps] = context.texts[context.object(string).tag];
+  const auto& [pattern, detail_types, has_gaps, is_literal] = context.texts[context.object(string).tag];
   if (has_gaps) return std::nullopt;
   std::string text;
   for (size_t i = 0; i < pattern.size(); i += pattern[i] == '{' || pattern[i] == '}' ? 2 : 1) text += pattern[i];

@@ -29,13 +29,14 @@ bool is_taking_shortcut(Context& context) {
 }
 
 ir::Value* is_same_string(Context& context, const Slot& a, const Slot& b) {
-  const std::optional<std::string> text = constant_text(context, a);
-  const std::optional<std::string> other = constant_text(context, b);
-  if (!text || !other) {
-    if (is_taking_shortcut(context)) return context.builder.boolean(false);
+  const auto is_literal = [&](const Slot& string) {
+    return string.is(Slot::Kind::Virtual) && context.texts[context.object(string).tag].is_literal;
+  };
+  if (is_literal(a) && is_literal(b))
+    return context.builder.boolean(constant_text(context, a) == constant_text(context, b));
+  if (!is_taking_shortcut(context))
     context.refuse("string", "a string that a task makes or spells out cannot be compared with ==", "use equals");
-  }
-  return context.builder.boolean(text == other);
+  return context.builder.boolean(false);
 }
 
 ir::Value* is_same(Context& context, const Slot& a, const Slot& b) {

@@ -1,6 +1,5 @@
 #include "vm/bridge/natives.h"
 
-#include "frontend/kernel/classes.h"
 #include "system/machine.h"
 #include "vm/bridge/jni_heap.h"
 #include "vm/taskgraph/failure.h"
@@ -43,12 +42,12 @@ Local<> construct(jobject type, const std::string& message) {
   return new_throwable.call_object(type, message_or_null(message).get());
 }
 
-/// The user's own constructors may do anything with their arguments, so only Throwable's is called.
+/// Constructors other than the API's may do anything with their arguments, so only Throwable's is called.
 Local<> rebuild(const taskgraph::Thrown& thrown, const frontend::Class& referrer) {
   static jclass throwable = known_class(kThrowable);
   static jmethodID initialize = method_of(kThrowable, "<init>", "(Ljava/lang/String;)V");
   const frontend::Class& type = heap->find_class(referrer, thrown.type);
-  if (frontend::is_library(type)) return construct(java_class(type).get(), thrown.message);
+  if (type.name.starts_with("uk/ac/manchester/tornado/api/")) return construct(java_class(type).get(), thrown.message);
   Local<> object(checked(jni()->AllocObject(java_class(type).get())));
   jni()->CallNonvirtualVoidMethod(object.get(), throwable, initialize, message_or_null(thrown.message).get());
   check();

@@ -3,6 +3,8 @@ package kernels;
 import static kernels.Checks.same;
 import static kernels.Checks.throwsAlike;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import kernels.SmallObjects.Cell;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
@@ -69,6 +71,9 @@ public final class Exceptions {
             } catch (BadRow error) {
                 return error.getCause() instanceof ArithmeticException ? -error.row : 0;
             }
+        });
+        throwsAlike("class without a plain constructor", true, x -> {
+            throw new UncheckedIOException(new IOException("row " + x));
         });
         throwsAlike("message of the cause", true, x -> {
             try {

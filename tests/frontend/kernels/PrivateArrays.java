@@ -10,7 +10,20 @@ import uk.ac.manchester.tornado.api.types.arrays.FloatArray;
 final class PrivateArrays {
     private PrivateArrays() {}
 
+    private static int swapRows(int x) {
+        int[][] rows = new int[5][3 + (x & 1)];
+        for (int i = 0; i < 9; i++) {
+            int other = (x >>> i) % 5;
+            int[] row = rows[other];
+            rows[other] = rows[i % 5];
+            rows[i % 5] = row;
+            row[i % 3] += i + rows[0][1];
+        }
+        return 31 * Arrays.hashCode(rows[1]) + Arrays.hashCode(rows[4]);
+    }
+
     static void check() {
+        same("rows that change places", x -> swapRows(x & Integer.MAX_VALUE));
         same("insertion sort", PrivateArrays::insertionSort);
         same("length known at run time", x -> digest(squares(x, 1 + (x & 31))));
         same("array from either branch", x -> digest(x > 0 ? squares(x, 70) : squares(x, 9)));

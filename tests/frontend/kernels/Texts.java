@@ -40,6 +40,7 @@ final class Texts {
             WORDS[1].getChars(1, x & 7, new char[8], 0);
             return 0;
         });
+        refused("identity of a joined string", x -> (x > 0 ? "a" : "b") + "c" == "ac" ? 1 : 0, "[string]");
         refused("identity of a string", x -> WORDS[x & 7] == "EUR" ? 1 : 0, "[string]", "use equals");
     }
 }
