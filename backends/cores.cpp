@@ -4,10 +4,22 @@
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include <algorithm>
+#include <atomic>
+#include <vector>
+
 #include "system/machine.h"
 
 namespace landspout::backends {
 namespace {
+
+constexpr int kPartsOfAShare = 16;
+
+/// On a cache line of its own.
+struct alignas(64) Share {
+  std::atomic<int64_t> next;
+  int64_t end;
+};
 
 /// oneTBB counts the processors, but knows nothing of quotas.
 int limit_threads() {
@@ -30,6 +42,28 @@ void share_out(int64_t count, int64_t least_part, const std::function<void(int64
   if (count <= least_part || thread_count() == 1) return work(0, count);
   tbb::parallel_for(tbb::blocked_range<int64_t>(0, count, least_part),
                     [&](const auto& part) { work(part.begin(), part.end()); });
+}
+
+void share_out_by_place(int64_t count, const std::function<void(int64_t, int64_t)>& work) {
+  const int threads = thread_count();
+  if (count == 1 || threads == 1) return work(0, count);
+  std::vector<Share> shares(threads);
+  for (int i = 0; i < threads; ++i) {
+    shares[i].next.store(count / threads * i + count % threads * i / threads, std::memory_order_relaxed);
+    shares[i].end = count / threads * (i + 1) + count % threads * (i + 1) / threads;
+  }
+  const int64_t part = std::max<int64_t>(count / threads / kPartsOfAShare, 1);
+  const auto take_parts = [&](int /*task*/) {
+    const int own = tbb::this_task_arena::current_thread_index();
+    for (int i = 0; i < threads; ++i) {
+      Share& share = shares[(own + i) % threads];
+      while (share.next.load(std::memory_order_relaxed) < share.end) {
+        const int64_t begin = share.next.fetch_add(part, std::memory_order_relaxed);
+        if (begin < share.end) work(begin, std::min(begin + part, share.end));
+      }
+    }
+  };
+  tbb::parallel_for(0, static_cast<int>(std::min<int64_t>(threads, count)), take_parts, tbb::static_partitioner());
 }
 
 }  // namespace landspout::backends

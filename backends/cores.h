@@ -11,4 +11,7 @@ int thread_count();
 /// A thread that has finished takes work from the others.
 void share_out(int64_t count, int64_t least_part, const std::function<void(int64_t, int64_t)>& work);
 
+/// As above, but each thread starts on a share that is the same in every call, and so finds its data in its own cache.
+void share_out_by_place(int64_t count, const std::function<void(int64_t, int64_t)>& work);
+
 }  // namespace landspout::backends

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <llvm/Config/llvm-config.h>
+#include <unistd.h>
 
 #include <cstring>
 #include <fstream>
@@ -68,6 +69,12 @@ std::string processor_name() {
   return Compilation::Machine::host().processor;
 }
 
+/// The C library knows it on some processors only, and says 0 on the others.
+int core_cache_bytes() {
+  const auto bytes = static_cast<int>(sysconf(_SC_LEVEL2_CACHE_SIZE));
+  return bytes > 0 ? bytes : ir::DeviceTraits().cache_bytes;
+}
+
 DeviceInfo describe(const Compilation::Machine& machine) {
   const uint64_t memory = system::memory_limit();
   return {.backend = BackendKind::Cpu,
@@ -92,6 +99,7 @@ class CpuDevice : public Device {
                 .local_memory_bytes = 16 << 20,
                 .private_memory_bytes = 1 << 20,
                 .vector_bytes = vector_bytes_of(machine_),
+                .cache_bytes = core_cache_bytes(),
                 .has_device_fence = true,
                 .has_early_return = true} {}
 

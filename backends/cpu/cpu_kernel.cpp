@@ -71,8 +71,8 @@ void CpuKernel::run(std::array<int32_t, 3> group_counts, std::span<const KernelA
   Launch launch{code_, group_counts, words.data()};
   const int64_t done = was_short_.load(std::memory_order_relaxed) ? launch.run_while_short() : 0;
   if (done < launch.group_count()) {
-    share_out(launch.group_count() - done, 1,
-              [&launch, done](int64_t begin, int64_t end) { launch.run(done + begin, done + end); });
+    share_out_by_place(launch.group_count() - done,
+                       [&launch, done](int64_t begin, int64_t end) { launch.run(done + begin, done + end); });
   }
   was_short_.store(launch.is_short(), std::memory_order_relaxed);
 }

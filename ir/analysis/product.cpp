@@ -161,6 +161,10 @@ std::optional<Product::Term> Product::term() const {
   return Term{*step, product, factors};
 }
 
+bool Product::Term::multiplies_halves() const {
+  return std::ranges::all_of(factors, [](const Value* factor) { return factor->defined_by(Op::HalfToFloat); });
+}
+
 bool is_product(ForLoop rows, ForLoop columns, ForLoop fold) {
   return Product({rows, columns}, fold, 1, 0).is_two_sided();
 }

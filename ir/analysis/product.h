@@ -65,6 +65,9 @@ class Product {
     FoldStep step;
     Node* product;
     std::array<Value*, 2> factors;
+
+    /// Then the product is exact as a float, and fusing it with the sum keeps Java's bits.
+    bool multiplies_halves() const;
   };
 
   /// `loops` lie one within the other, around the fold.

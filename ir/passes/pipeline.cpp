@@ -13,7 +13,6 @@
 #include "ir/passes/cpu/lockstep.h"
 #include "ir/passes/cpu/loop_over_items.h"
 #include "ir/passes/cpu/map_chunks.h"
-#include "ir/passes/cpu/pad_terms.h"
 #include "ir/passes/cpu/private_tables.h"
 #include "ir/passes/gpu/balance_rows.h"
 #include "ir/passes/gpu/choose_tensor_cores.h"
@@ -48,7 +47,6 @@
 #include "ir/passes/loops/inline_producers.h"
 #include "ir/passes/loops/interchange_loops.h"
 #include "ir/passes/loops/isolate_products.h"
-#include "ir/passes/loops/join_blocks.h"
 #include "ir/passes/loops/lead_with_tests.h"
 #include "ir/passes/loops/map_scans.h"
 #include "ir/passes/loops/order_sorts.h"
@@ -123,10 +121,9 @@ constexpr Step kPipeline[] = {
     {"dissolve-tiles", dissolve_tiles, Need::Optional},
     {"parallelize", parallelize},
     {"share-tiles", share_tiles, Need::Optional},
-    {"join-blocks", join_blocks, Need::Optional},
+    {"unblock-loops", unblock_loops, Need::Optional},  // Before fusion, which needs equal ranges.
     {"tighten-bounds", tighten_bounds, Need::Optional},
     {"summarize", summarize},
-    {"unblock-loops", unblock_loops, Need::Optional},  // Before fusion, which needs equal ranges.
     {"reroll-folds", reroll_folds, Need::Optional},
     {"fuse-loops", fuse_loops, Need::Optional},
     {"unclamp-windows", unclamp_windows, Need::Optional},
@@ -159,7 +156,6 @@ constexpr Step kPipeline[] = {
     {"share-sorts", share_sorts, Need::Optional},
     {"expand-sorts", expand_sorts},
     {"spill-private-buffers", spill_private_buffers},
-    {"pad-terms", pad_terms, Need::Optional},
     {"block-folds", block_folds, Need::Optional},
     {"block-transposes", block_transposes, Need::Optional},
     {"map-chunks", map_chunks},

@@ -52,6 +52,9 @@ constexpr Text kSpellings[] = {
      "for 0, %n, 32 [loop=annotated] (%top) {{\n for 0, %n, 32 [loop=annotated] (%left) {{\n %bottom = add %top, 32\n"
      "for %top, %bottom, 1 (%i) {{\n %edge = add %left, 32\n %end = min %edge, %n\n for %left, %end, 1 (%j) {{\n {0} "
      "}}\n }}\n }}\n }}"},
+    {"offsets",
+     "%bands = div %n, 32\n for 0, %bands, 1 [loop=annotated] (%band) {{\n for 0, 32, 1 [loop=annotated] (%offset) {{\n"
+     "%top = mul %band, 32\n %i = add %top, %offset\n for 0, %n, 1 (%j) {{\n {0} }}\n }}\n }}"},
     {"workers",
      "for 0, 12, 1 [loop=annotated] (%worker) {{\n %start = mul %worker, %n\n %from = div %start, 12\n %end = add "
      "%start, %n\n"
@@ -80,7 +83,8 @@ std::string schedule_of(const Text& kernel, const Text& spelling, const DeviceTr
 
 TEST(Spellings, GetTheScheduleOfThePlainLoops) {
   const DeviceTraits gpu{.compute_units = 100, .has_shuffle = true};
-  const DeviceTraits cpu{.has_work_groups = false, .compute_units = 8, .vector_bytes = 32};
+  const DeviceTraits cpu{
+      .has_work_groups = false, .compute_units = 8, .local_memory_bytes = 16 << 20, .vector_bytes = 32};
   for (const DeviceTraits& device : {gpu, cpu}) {
     for (const Text& kernel : kKernels) {
       const std::string plain = schedule_of(kernel, kSpellings[0], device);

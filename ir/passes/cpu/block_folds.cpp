@@ -3,255 +3,259 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
-#include "ir/analysis/product.h"
-#include "ir/edit.h"
+#include "ir/passes/cpu/blocked_fold.h"
 #include "ir/passes/cpu/blocks.h"
 #include "ir/passes/cpu/lanes.h"
+#include "ir/passes/cpu/pad_terms.h"
 #include "ir/transform/jam.h"
 #include "ir/transform/split_range.h"
-#include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
 
-constexpr int kRowsAtOnce = 4;
-constexpr int kLargestBody = 200;
-constexpr int kShortestSide = 16;
-/// A block needs this many rows to repay its panel, and gains little from more than the second.
-constexpr int kLeastBlockRows = 32;
-constexpr int kMostBlockRows = 256;
-constexpr int kBlocksPerThread = 4;
+using Range = Extremes::Range;
 
-struct Fold {
-  ForLoop loop;
-  size_t rows;
-  size_t columns;
-  std::vector<Node*> shared_loads;  ///< Or branches with loads. They depend on the column, but not on the row.
-  Extremes::Range steps;            ///< Over the whole nest.
-  bool has_uneven_rows;             ///< Its range depends on the row.
-};
-
-std::vector<Node*> shared_loads_of(const Product& product) {
-  std::vector<Node*> shared;
-  for (Node* node : product.loads[0]) {
-    while (node->owner()->op == Op::If) node = node->owner();
-    const bool is_shared =
-        node->results().size() == 1 && (node->op == Op::Load || product.sides_of(node->result()) == 1);
-    if (is_shared && std::ranges::count(shared, node) == 0) shared.push_back(node);
-  }
-  return shared;
-}
-
-std::optional<Fold> find_fold(const Nest& nest, Speculation& speculation) {
-  const std::vector<size_t> order = dimensions_by_stride(nest, Variance(*nest.root(), nest.indices()));
-  for (const Product& product : products_in(nest.loops, order)) {
-    const ForLoop loop = product.fold;
-    const bool is_plain = loop.node->parent() == &nest.body() && !nest.root()->defines_inside(loop.low()) &&
-                          !nest.root()->defines_inside(loop.high());
-    if (nest.root()->defines_inside(loop.step()) || (product.sides_of_range() & 1) != 0 ||
-        (!is_plain && !product.is_two_sided()))
-      continue;
-    const std::optional<Extremes::Range> steps = hull_of(loop, nest.loops, speculation);
-    const bool is_uneven = product.sides_of_range() != 0;
-    if (!steps || (!is_plain && !loop.step()->is_constant(1)) ||
-        !may_leave_branches(*loop.node, *nest.loops.back().node, speculation))
-      continue;
-    return Fold{loop, product.dimensions[1][0], product.dimensions[0][0], shared_loads_of(product), *steps, is_uneven};
-  }
-  return std::nullopt;
-}
-
-class FoldBlocking {
+/// Builds one block from the nest's old body, which it first adapts.
+class Block {
  public:
-  FoldBlocking(const Nest& nest, Fold fold, PassContext& context)
-      : nest_(nest),
-        fold_(std::move(fold)),
-        context_(context),
-        effects_(effects_of(*nest.root())),
-        vectors_(vectors_that_fit()),
-        width_(vectors_ * lane_count(context.device)) {}
+  Block(Builder& builder, const BlockedFold& plan, Span rows, Span columns)
+      : builder_(builder),
+        plan_(plan),
+        loop_(plan.loop),
+        body_(*plan.loop.node->parent()),
+        spans_{columns, rows},
+        cells_{body_.add_argument(Type::I32), body_.add_argument(Type::I32)},
+        has_own_low_(loop_.low() != plan.steps.least),
+        has_own_high_(loop_.high() != plan.steps.greatest) {}
 
-  bool run() {
-    const auto is_long = [&](size_t d) {
-      return context_.speculation.is_at_least(nest_.count(d), kShortestSide, nest_.root());
-    };
-    if (vectors_ == 0 || size_of(*nest_.root()) > kLargestBody || !is_long(fold_.rows) || !is_long(fold_.columns))
-      return false;
-    const std::vector<Condition> guards = conditions_of(*fold_.loop.node, *nest_.loops.back().node);
-    leave_branches();
-    std::erase_if(fold_.shared_loads, [this](const Node* load) { return !can_pack(*load); });
-    fold_.shared_loads.resize(std::min<size_t>(
-        fold_.shared_loads.size(), context_.device.local_memory_bytes / (sizeof(Bits) * kLongestPanel * width_)));
-    pool_rows(guards);
-    has_odd_rows_ = !context_.speculation.is_multiple(nest_.count(fold_.rows), kRowsAtOnce);
-    Builder before(nest_.root());
-    cut_into_blocks(
-        nest_, {fold_.rows, block_height(before)}, {fold_.columns, before.i32(width_)},
-        [this](Builder& builder, const Region& body, Span rows, Span columns) { fill(builder, body, rows, columns); });
-    context_.applied(nest_.root(), fmt::format("{} x {} totals stay in registers, and {} operand(s) in a panel",
-                                               kRowsAtOnce, width_, fold_.shared_loads.size()));
-    context_.speculation.forget();
-    return true;
+  /// The rows of a strip go through `repair` together, if there is one.
+  void emit(Node* repair) {
+    if (repair != nullptr) repair->set_operand(0, pooled(Op::Or, repair->operand(0), repair));
+    if (plan_.packed[0].empty()) return run_slab(plan_.steps);
+    const Range steps = own_steps();
+    if (!plan_.has_slabs) return run_slab(steps);
+    Value* slabs = builder_.max(builder_.divide_rounding_up(builder_.sub(steps.greatest, steps.least), plan_.slab),
+                                builder_.i32(1));
+    builder_.for_each(builder_.i32(0), slabs, [&](Value* number) {
+      Value* first = builder_.add(steps.least, builder_.mul(number, plan_.slab));
+      keep_totals(builder_.eq(number, builder_.i32(0)), builder_.eq(builder_.add(number, 1), slabs));
+      run_slab({first, builder_.min(builder_.add(first, plan_.slab), steps.greatest)});
+    });
   }
 
  private:
-  /// The totals get half of the vector registers, of which there are 32 with 64 bytes and else 16.
-  int vectors_that_fit() const {
-    int per_vector = 0;
-    for (const Value* total : fold_.loop.node->results())
-      per_vector += kRowsAtOnce * std::max(1, bit_width(total->type) / 32);
-    return static_cast<int>(std::bit_floor<unsigned>((context_.device.vector_bytes == 64 ? 16 : 8) / per_vector));
+  Range own_steps() const {
+    Cloner cloner;
+    for (size_t argument = 0; const Span& span : spans_) {
+      cloner.map(plan_.own_steps->argument(argument++), span.first);
+      cloner.map(plan_.own_steps->argument(argument++), builder_.add(builder_.add(span.first, span.length), -1));
+    }
+    const Values ends = cloner.clone_body(builder_, *plan_.own_steps);
+    plan_.own_steps->owner()->erase();
+    return {ends[0], ends[1]};
   }
 
-  /// Moves the fold, and what precedes it, before the branches around it.
-  void leave_branches() const {
-    Node* statement = fold_.loop.node;
-    while (statement->parent() != &nest_.body()) statement = statement->owner();
-    if (statement == fold_.loop.node) return;
-    for (Node* node : nodes_before(*fold_.loop.node->next(), *statement)) node->move_before(statement);
+  Value* offset_in(Builder& builder, size_t side) const { return builder.sub(spans_[side].index, spans_[side].first); }
+
+  /// Makes the fold go on from the totals of the slab before, and leaves the rest of the body to the last slab.
+  void keep_totals(Value* is_first, Value* is_last) {
+    const Values totals = loop_.node->results();
+    Values buffers;
+    for (const Value* total : totals) {
+      buffers.push_back(builder_.alloc(cell_of(total->type), Space::Local, builder_.i32(BlockedFold::kMostTotals)));
+    }
+    Builder builder(loop_.node);
+    Value* cell = builder.add(builder.mul(offset_in(builder, 1), plan_.width), offset_in(builder, 0));
+    const auto resume = [&] {
+      Values kept;
+      for (size_t i = 0; i < totals.size(); ++i)
+        kept.push_back(from_cell(builder, builder.load(buffers[i], cell), totals[i]->type));
+      return kept;
+    };
+    const Values initials = builder.if_else(is_first, [&] { return loop_.initials(); }, resume);
+    for (size_t i = 0; i < totals.size(); ++i) loop_.node->set_operand(ForLoop::kFirstInitial + i, initials[i]);
+
+    std::vector<Node*> ending;
+    for (Node* node = loop_.node->next(); node != body_.last(); node = node->next()) ending.push_back(node);
+    builder.move_before(body_.last());
+    const auto finish = [&] {
+      for (Node* node : ending) builder.insert(node);
+      return Values();
+    };
+    builder.if_else(is_last, finish, [&] {
+      for (size_t i = 0; i < totals.size(); ++i) builder.store(buffers[i], cell, to_cell(builder, totals[i]));
+      return Values();
+    });
+    ending_ = body_.last()->previous();
+  }
+
+  /// From one step to the next, in the side's buffers.
+  int pitch_of_steps(size_t side) const { return side == 0 ? plan_.tile : 1; }
+
+  Value* cell_of_step(Builder& builder, size_t side, Value* first_cell, Value* step) const {
+    return builder.add(builder.mul(builder.sub(step, slab_.least), pitch_of_steps(side)), first_cell);
+  }
+
+  ForLoop over(Span span, const std::function<void(Value* index, Value* offset)>& body) const {
+    return builder_.for_each(builder_.i32(0), span.length,
+                             [&](Value* offset) { body(builder_.add(span.first, offset), offset); });
+  }
+
+  /// Gives each piece, and where it starts within `span`.
+  void in_pieces(Span span, int most, bool are_whole, const std::function<void(Span, Value*)>& body) const {
+    builder_.for_loop(builder_.i32(0), span.length, builder_.i32(most), {}, [&](Value* offset, const Values&) {
+      Value* length = builder_.i32(most);
+      if (!are_whole) length = builder_.min(length, builder_.sub(span.length, offset));
+      body({builder_.add(span.first, offset), length, span.index}, offset);
+      return Values();
+    });
+  }
+
+  /// Gives each column, and its cell for the slab's first step.
+  void over_columns(int vectors, const std::function<void(Value* column, Value* cell)>& body) const {
+    in_pieces(spans_[0], plan_.tile, plan_.has_whole_tiles, [&](Span tile, Value* start) {
+      Value* first_cell = plan_.packed[0].empty() ? start : builder_.mul(start, plan_.slab);
+      const ForLoop lanes =
+          over(tile, [&](Value* column, Value* offset) { body(column, builder_.add(first_cell, offset)); });
+      make_lanes(lanes);
+      lanes.node->attributes.unroll = vectors;
+    });
+  }
+
+  /// The inner loop goes the way that the source lies, or else the back end turns squares of it.
+  void pack(size_t side, size_t number, Span rows) const {
+    const Packed& packed = plan_.packed[side][number];
+    const auto copy = [&](Value* index, Value* first_cell, Value* step) {
+      Cloner cloner;
+      cloner.map({spans_[side].index, loop_.index()}, {index, step});
+      for (const Node* node : packed.computation) cloner.clone(builder_, *node);
+      builder_.store(buffers_[side][number], cell_of_step(builder_, side, first_cell, step),
+                     to_cell(builder_, cloner.lookup(builder_, packed.value)));
+    };
+    const auto over_steps = [&](const std::function<void(Value*)>& body) {
+      return builder_.for_each(slab_.least, slab_.greatest, body);
+    };
+    if (side == 1) {
+      ForLoop steps{};
+      const ForLoop each_row = over(rows, [&](Value* row, Value* offset) {
+        steps = over_steps([&](Value* step) { copy(row, builder_.mul(offset, plan_.pitch_of_rows()), step); });
+      });
+      make_lanes(packed.lies_along_fold ? steps : each_row);
+    } else if (packed.lies_along_side) {
+      over_steps([&](Value* step) { over_columns(0, [&](Value* column, Value* cell) { copy(column, cell, step); }); });
+    } else {
+      over_columns(packed.lies_along_fold ? 0 : plan_.vectors,
+                   [&](Value* column, Value* cell) { over_steps([&](Value* step) { copy(column, cell, step); }); });
+    }
+  }
+
+  void read_packed(size_t side) {
+    for (const Packed& packed : plan_.packed[side]) {
+      buffers_[side].push_back(builder_.alloc(packed.cell, Space::Local, builder_.i32(plan_.packed_cells(side))));
+      Builder builder(packed.value->node->next());
+      Value* cell = builder.load(buffers_[side].back(), cell_of_step(builder, side, cells_[side], loop_.index()));
+      // What other packed values are computed from stays as it is.
+      replace_uses_if(packed.value, from_cell(builder, cell, packed.value->type), [&](const Node* user) {
+        while (user->owner() != loop_.node) user = user->owner();
+        return std::ranges::none_of(
+            plan_.packed[side], [&](const Packed& other) { return std::ranges::count(other.computation, user) != 0; });
+      });
+    }
   }
 
   /// `op` over the rows that run side by side, which for one row is its own value.
-  Value* pooled(Op op, Value* own) {
-    return pooled_.emplace_back(Builder(fold_.loop.node).node(op, {own, own}, {own->type}))->result();
+  Value* pooled(Op op, Value* own, Node* before) {
+    return pooled_.emplace_back(Builder(before).node(op, {own, own}, {own->type}))->result();
   }
 
   /// Rows that run side by side take their common steps together, if any of them passes its guards.
-  void pool_rows(const std::vector<Condition>& guards) {
-    const ForLoop loop = fold_.loop;
-    Builder builder(loop.node);
-    if (fold_.has_uneven_rows) {
-      Value* low = nest_.root()->defines_inside(loop.low()) ? pooled(Op::Max, loop.low()) : loop.low();
-      Value* high =
-          nest_.root()->defines_inside(loop.high()) ? builder.max(pooled(Op::Min, loop.high()), low) : loop.high();
-      split_range(loop, {low, high});
+  void pool_rows() {
+    Builder builder(loop_.node);
+    if (plan_.has_uneven_rows) {
+      Value* low = has_own_low_ ? pooled(Op::Max, loop_.low(), loop_.node) : loop_.low();
+      Value* high = has_own_high_ ? builder.max(pooled(Op::Min, loop_.high(), loop_.node), low) : loop_.high();
+      split_range(loop_, {low, high});
     }
-    if (guards.empty()) return;
+    if (plan_.guards.empty()) return;
     Value* passes = builder.boolean(true);
-    for (const auto [test, truth] : guards) passes = builder.both(passes, truth ? test : builder.negate(test));
+    for (const auto [test, truth] : plan_.guards) passes = builder.both(passes, truth ? test : builder.negate(test));
     const Values totals = builder.if_else(
-        pooled(Op::Or, passes), [&] { return builder.insert(loop.node), loop.node->results(); },
-        [&] { return loop.initials(); });
+        pooled(Op::Or, passes, loop_.node), [&] { return builder.insert(loop_.node), loop_.node->results(); },
+        [&] { return loop_.initials(); });
     for (size_t i = 0; i < totals.size(); ++i)
-      replace_uses_if(loop.node->result(i), totals[i], [&](const Node* user) { return user != loop.node->next(); });
+      replace_uses_if(loop_.node->result(i), totals[i], [&](const Node* user) { return user != loop_.node->next(); });
   }
 
-  void emit_rows(Builder& builder, Jam& jam, const Region& body) const {
-    for (Node* node = body.first(); node != body.last(); node = node->next()) {
-      if (std::ranges::count(pooled_, node) == 0) {
+  Values emit_tile(Jam& jam, const Region& region) const {
+    const auto is_pooled = [&](const Node* node) { return std::ranges::count(pooled_, node) != 0; };
+    for (Node* node = region.first(); node != region.last(); node = node->next()) {
+      if (is_pooled(node)) {
+        Value* all = jam.lookup(0, node->operand(0));
+        for (size_t row = 1; row < jam.size(); ++row)
+          all = builder_.op(node->op, {all, jam.lookup(row, node->operand(0))});
+        jam.map_all(node->result(), all);
+      } else if (node == ending_) {
+        builder_.if_else(
+            jam.lookup(0, node->operand(0)), [&] { return emit_tile(jam, node->region(0)); },
+            [&] { return jam.emit_body(node->region(1)); });
+      } else {
         jam.emit(*node);
-        continue;
       }
-      Value* all = jam.lookup(0, node->operand(0));
-      for (size_t row = 1; row < jam.size(); ++row)
-        all = builder.op(node->op, {all, jam.lookup(row, node->operand(0))});
-      jam.map_all(node->result(), all);
     }
+    return {};
   }
 
-  Value* block_height(Builder& builder) const {
-    Value* across = builder.divide_rounding_up(nest_.count(fold_.columns), builder.i32(width_));
-    Value* down = builder.divide_rounding_up(builder.i32(kBlocksPerThread * context_.device.compute_units), across);
-    Value* height = builder.both(builder.add(builder.op(Op::UDiv, {nest_.count(fold_.rows), down}), kRowsAtOnce - 1),
-                                 builder.i32(-kRowsAtOnce));
-    return builder.min(builder.max(height, builder.i32(kLeastBlockRows)), builder.i32(kMostBlockRows));
-  }
-
-  /// Whether a value follows from the indices by arithmetic, and by loads that every step makes from fixed tables.
-  bool is_computable(const Value* value, int depth = 0) const {
-    if (!nest_.root()->defines_inside(value)) return true;
-    if (value->node == nullptr) return value == fold_.loop.index() || std::ranges::count(nest_.indices(), value) != 0;
-    const Node& node = *value->node;
-    const bool always_runs = node.owner() == fold_.loop.node || node.parent() == &nest_.body();
-    return depth < kShortestSide && (is_pure(node.op) || (always_runs && is_repeatable(node, effects_))) &&
-           std::ranges::all_of(
-               value->node->operands(), [&](const Value* operand) { return is_computable(operand, depth + 1); });
-  }
-
-  /// The panel also holds steps that the block's rows lack.
-  bool may_read_all_steps(const Node& load) const {
-    const ForLoop loop = fold_.loop;
-    if (fold_.steps.least == loop.low() && fold_.steps.greatest == loop.high()) return true;
-    const auto stays_inside = [&](const Node* node) { return may_run_anywhere(*node, context_.speculation); };
-    return is_covered_by_proofs(loop, fold_.steps, context_.speculation) &&
-           std::ranges::all_of(nodes_before(*load.next(), *loop.node), stays_inside);
-  }
-
-  bool can_pack(const Node& load) const {
-    const ForLoop loop = fold_.loop;
-    const Effects own = effects_of(load);
-    const auto is_known = [&](const Value* input) { return is_computable(input); };
-    return load.owner() == loop.node && own.is_harmless() && commutes(own, effects_) && !escapes(load) &&
-           std::ranges::all_of(inputs_of(load), is_known) && loop.index()->type == Type::I32 &&
-           context_.speculation.is_at_least(fold_.steps.least, 0, nest_.root()) &&
-           context_.speculation.is_at_most(fold_.steps.greatest, kLongestPanel, nest_.root()) &&
-           may_read_all_steps(load);
-  }
-
-  void clone_computation(Builder& builder, Cloner& cloner, Value* value) const {
-    if (value->node == nullptr || !nest_.root()->defines_inside(value) || cloner.lookup(builder, value) != value)
-      return;
-    for (Value* operand : value->node->operands()) clone_computation(builder, cloner, operand);
-    cloner.clone(builder, *value->node);
-  }
-
-  /// Copies what the load reads for a block's columns, and makes it read the copy.
-  void pack(Builder& builder, Node* load, Span columns) const {
-    const Type type = load->result()->type;
-    const Element element = load->op == Op::Load ? load->operand(0)->buffer.element : cell_of(type);
-    Value* panel = builder.alloc(element, Space::Local, builder.i32(kLongestPanel * width_));
-    const auto place = [&](Builder& at, Value* step, Value* column) {
-      return at.add(at.mul(step, width_), at.sub(column, columns.first));
-    };
-    over_columns(builder, columns, 0, [&](Value* column) {
-      builder.for_loop(fold_.steps.least, fold_.steps.greatest, fold_.loop.step(), {}, [&](Value* step, const Values&) {
-        Cloner cloner;
-        cloner.map({columns.index, fold_.loop.index()}, {column, step});
-        for (Value* input : inputs_of(*load)) clone_computation(builder, cloner, input);
-        builder.store(panel, place(builder, step, column), to_cell(builder, cloner.clone(builder, *load)->result()));
-        return Values();
-      });
-    });
-    Builder at_load(load);
-    Value* cell = at_load.load(panel, place(at_load, fold_.loop.index(), columns.index));
-    load->replace_with({from_cell(at_load, cell, type)});
-  }
-
-  static void over_columns(Builder& builder, Span columns, int vectors, const std::function<void(Value*)>& body) {
-    const ForLoop loop = builder.for_each(builder.i32(0), columns.length,
-                                          [&](Value* offset) { body(builder.add(columns.first, offset)); });
-    make_lanes(loop);
-    loop.node->attributes.unroll = vectors;
-  }
-
-  void fill(Builder& builder, const Region& body, Span rows, Span columns) const {
-    for (Node* load : fold_.shared_loads) pack(builder, load, columns);
-    const auto run_rows = [&](Value* low, Value* high, int at_once) {
-      builder.for_loop(low, high, builder.i32(at_once), {}, [&](Value* row, const Values&) {
-        over_columns(builder, columns, vectors_, [&](Value* column) {
-          Jam jam(builder, at_once);
-          jam.map_all(columns.index, column);
-          for (int copy = 0; copy < at_once; ++copy) jam.map(copy, rows.index, builder.add(row, copy));
-          emit_rows(builder, jam, body);
+  void run_rows(Span rows) const {
+    for (size_t i = 0; i < plan_.packed[1].size(); ++i) pack(1, i, rows);
+    const auto run_strips = [&](Value* low, Value* high, int strip) {
+      builder_.for_loop(low, high, builder_.i32(strip), {}, [&](Value* offset, const Values&) {
+        over_columns(plan_.vectors, [&](Value* column, Value* cell) {
+          Jam jam(builder_, strip);
+          jam.map_all(spans_[0].index, column);
+          jam.map_all(cells_[0], cell);
+          for (int copy = 0; copy < strip; ++copy) {
+            jam.map(copy, rows.index, builder_.add(builder_.add(rows.first, offset), copy));
+            jam.map(copy, cells_[1],
+                    builder_.add(builder_.mul(offset, plan_.pitch_of_rows()), int64_t{copy} * plan_.pitch_of_rows()));
+          }
+          emit_tile(jam, body_);
         });
         return Values();
       });
     };
-    Value* middle = builder.add(rows.first, builder.both(rows.length, builder.i32(-kRowsAtOnce)));
-    run_rows(rows.first, middle, kRowsAtOnce);
-    if (has_odd_rows_) run_rows(middle, builder.add(rows.first, rows.length), 1);
+    Value* middle = builder_.sub(rows.length, builder_.op(Op::URem, {rows.length, builder_.i32(plan_.strip)}));
+    run_strips(builder_.i32(0), middle, plan_.strip);
+    if (plan_.last_strip != plan_.strip) run_strips(middle, rows.length, plan_.last_strip);
   }
 
-  const Nest& nest_;
-  Fold fold_;
-  PassContext& context_;
-  Effects effects_;
-  int vectors_;
-  int width_;
-  bool has_odd_rows_ = true;
+  void run_slab(Range slab) {
+    slab_ = slab;
+    if (!plan_.packed[0].empty()) {
+      Builder builder(loop_.node);
+      loop_.node->set_operand(0, has_own_low_ ? builder.max(loop_.low(), slab.least) : slab.least);
+      loop_.node->set_operand(1, has_own_high_ ? builder.min(loop_.high(), slab.greatest) : slab.greatest);
+    }
+    read_packed(0);
+    read_packed(1);
+    for (size_t i = 0; i < plan_.packed[0].size(); ++i) pack(0, i, spans_[1]);
+    pool_rows();
+    if (plan_.packed[1].empty()) return run_rows(spans_[1]);
+    in_pieces(spans_[1], BlockedFold::kPackedRows, false, [&](Span rows, Value*) { run_rows(rows); });
+  }
+
+  Builder& builder_;
+  const BlockedFold& plan_;
+  ForLoop loop_;
+  Region& body_;
+  std::array<Span, 2> spans_;
+  std::array<Value*, 2> cells_;  // In the old body, each stands for the cell of a column's or a row's first step.
+  bool has_own_low_;
+  bool has_own_high_;
+  Range slab_{};
+  std::array<Values, 2> buffers_;
   std::vector<Node*> pooled_;
+  Node* ending_ = nullptr;  // The If that has the rest of the body, if there are slabs.
 };
 
 }  // namespace
@@ -259,8 +263,21 @@ class FoldBlocking {
 bool block_folds(Function& function, PassContext& context) {
   bool changed = false;
   for (const Nest& nest : blockable_nests(function, context.device)) {
-    if (std::optional<Fold> fold = find_fold(nest, context.speculation))
-      changed |= FoldBlocking(nest, std::move(*fold), context).run();
+    Node* repair = pad_terms(nest, context);
+    changed |= repair != nullptr;
+    const std::optional<BlockedFold> plan = plan_blocks(nest, context);
+    if (!plan) continue;
+    cut_into_blocks(nest, {plan->rows, plan->height}, {plan->columns, plan->width},
+                    [&](Builder& builder, const Region&, Span rows, Span columns) {
+                      Block(builder, *plan, rows, columns).emit(repair);
+                    });
+    context.applied(
+        nest.root(),
+        fmt::format("{} x {} totals stay in registers; {} value(s) of the columns and {} of the rows are packed{}",
+                    plan->strip, plan->tile, plan->packed[0].size(), plan->packed[1].size(),
+                    plan->has_slabs ? ", a slab of steps at a time" : ""));
+    context.speculation.forget();
+    changed = true;
   }
   return changed;
 }

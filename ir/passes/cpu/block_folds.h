@@ -3,9 +3,6 @@
 
 namespace landspout::ir {
 
-/// A fold with more steps gets no panel.
-constexpr int kLongestPanel = 8192;
-
 /// For a device without work-groups: tiles a nest whose inner loop reads what is the same for all rows, as a matrix
 /// product does.
 ///

@@ -11,6 +11,8 @@
 namespace landspout::ir {
 namespace {
 
+constexpr int kBytesForAnUpdate = 4096;
+
 using Nests = std::vector<Node*>;
 
 class Isolation {
@@ -40,7 +42,8 @@ class Isolation {
       }
     }
     if (!context_.options.may_tabulate) return {};
-    return (has_tiles_ && search_first(site_, context_)) || tabulate_totals(site_, context_) ? Nests{root} : Nests();
+    return (repays_updates() && search_first(site_, context_)) || tabulate_totals(site_, context_) ? Nests{root}
+                                                                                                   : Nests();
   }
 
  private:
@@ -53,6 +56,13 @@ class Isolation {
     Builder builder(site_.root());
     Value* trips = builder.trip_count(hull->least, hull->greatest, loop.step());
     return speculation_.is_at_least(trips, kShortestProductSide, nullptr);
+  }
+
+  /// A search updates each row once for each tile. A CPU's tiles are narrow, so they need steps to make up for that.
+  bool repays_updates() const {
+    return has_tiles_ ||
+           (site_.is_fixed(site_.fold) &&
+            has_trips(site_.fold, kBytesForAnUpdate / context_.device.vector_bytes, nullptr, speculation_));
   }
 
   bool find_row() {

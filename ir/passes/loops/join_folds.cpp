@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ir/edit.h"
-#include "ir/passes/cpu/block_folds.h"
 #include "ir/passes/loops/product_site.h"
 #include "ir/walk.h"
 
@@ -55,14 +54,11 @@ bool will_be_tiled(const ProductSite& site, const FoldNest& nest, Speculation& s
 }
 
 /// A CPU gains only if the window lies along its vectors, and so goes into the panel.
-bool will_be_blocked(const ProductSite& site, const FoldNest& nest, Speculation& speculation) {
+bool will_be_blocked(const ProductSite& site, const FoldNest& nest) {
   const Product product = site.product();
   const auto tests_rows = [&](const Condition& condition) { return product.changes_with(condition.test, site.row); };
-  Builder builder(site.root());
   return product.dimensions[1].size() == 1 && product.dimensions[0].size() > 1 &&
-         std::ranges::none_of(nest.conditions, tests_rows) &&
-         has_trips(site.columns, kNarrowestSide, nullptr, speculation) &&
-         speculation.is_at_most(count_iterations(builder, nest.loops), kLongestPanel, nullptr);
+         std::ranges::none_of(nest.conditions, tests_rows);
 }
 
 void join(ForLoop outer, ForLoop inner, Builder& host) {
@@ -86,7 +82,7 @@ bool join_folds(ProductSite site, PassContext& context) {
   if (nest.loops.size() < 2 || is_loop(nest.step->op) || !site.is_fixed(site.columns)) return false;
   while (site.row < site.rows.size() && !will_be_tiled(site, nest, context.speculation)) ++site.row;
   if (site.row == site.rows.size()) return false;
-  if (!context.device.has_work_groups && !will_be_blocked(site, nest, context.speculation)) return false;
+  if (!context.device.has_work_groups && !will_be_blocked(site, nest)) return false;
   Builder host(site.root());
   for (size_t outer = nest.loops.size() - 1; outer-- > 0;) join(nest.loops[outer], nest.loops[outer + 1], host);
   // Where the loops walked an array in order, the quotients and remainders add up to the new index again.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "ir/analysis/affine.h"
 #include "ir/analysis/linear_model.h"
 #include "ir/clone.h"
 #include "ir/passes/scalar/hoist_invariants.h"
@@ -13,13 +14,36 @@
 namespace landspout::ir {
 namespace {
 
+bool counts_from_zero(ForLoop loop) { return loop.low()->is_constant(0) && loop.step()->is_constant(1); }
+
+/// The sums and products that are made of some indices, and the operands through which those are used for anything
+/// else.
+struct Arithmetic {
+  std::vector<Node*> nodes;
+  std::vector<Use> ends;
+
+  void follow(const Value* value) {
+    for (const Use& use : value->uses) {
+      const Op op = use.node->op;
+      if (op != Op::Add && op != Op::Sub && op != Op::Mul && (op != Op::Shl || !use.node->operand(1)->is_constant())) {
+        ends.push_back(use);
+      } else if (std::ranges::count(nodes, use.node) == 0) {
+        nodes.push_back(use.node);
+        follow(use.node->result());
+      }
+    }
+  }
+};
+
 class Unblocking {
  public:
   Unblocking(ForLoop blocks, PassContext& context)
       : blocks_(blocks), context_(context), speculation_(context.speculation) {}
 
   bool run() {
-    if (!find_block() || !is_as_parallel() || (!lie_end_to_end() && !are_dealt_out())) return false;
+    if (escapes(*blocks_.node) ||
+        !(find_offsets() || (find_block() && is_as_parallel() && (lie_end_to_end() || are_dealt_out()))))
+      return false;
     const auto lets_through = [&](ForLoop loop) { return can_interchange(blocks_, loop, speculation_); };
     if (!std::ranges::all_of(between_, lets_through)) return false;
     for (const ForLoop loop : between_) interchange(blocks_, loop);
@@ -28,16 +52,49 @@ class Unblocking {
   }
 
  private:
+  enum class Form : uint8_t { Offsets, EndToEnd, DealtOut };
+
+  /// A loop from 0 to a constant size whose index, like that over blocks, only serves as `block * size + offset`. Both
+  /// are Parallel, or they are the two halves of one fold.
+  bool find_offsets() {
+    const bool carries = blocks_.carried_count() != 0;
+    if (!counts_from_zero(blocks_) || blocks_.kind() != (carries ? LoopKind::Sequential : LoopKind::Parallel))
+      return false;
+    for (block_ = {ending_loop(blocks_)}; block_.node != nullptr && block_.kind() == blocks_.kind();
+         block_ = {ending_loop(block_)}) {
+      if (counts_offsets()) return form_ = Form::Offsets, true;
+      between_.push_back(block_);
+    }
+    between_.clear();
+    return false;
+  }
+
+  bool counts_offsets() {
+    Value* size = block_.high();
+    if (!counts_from_zero(block_) || !size->is_constant() || size->bits <= 0 || size->type != blocks_.index()->type)
+      return false;
+    arithmetic_ = {};
+    for (const ForLoop loop : {blocks_, block_}) arithmetic_.follow(loop.index());
+    const auto uses_only_the_sum = [&](const Use& use) {
+      const Polynomial sum = Polynomial::of(use.node->operand(use.operand));
+      const std::optional<Polynomial> stride = sum.stride(block_.index());
+      return stride && sum.stride(blocks_.index()) == *stride * Polynomial(size->bits) &&
+             !sum.has_factor([&](Value* factor) { return std::ranges::count(arithmetic_.nodes, factor->node) > 0; });
+    };
+    return std::ranges::all_of(arithmetic_.ends, uses_only_the_sum) &&
+           speculation_.is_exact(Op::Mul, blocks_.high(), size, blocks_.node);
+  }
+
   bool find_block() {
     block_ = {block_of(blocks_)};
-    if (block_.node == nullptr || !is_formula(block_.low()) || !is_formula(block_.high()) ||
-        blocks_.node->defines_inside(block_.step()))
+    if (block_.node == nullptr || enclosing(blocks_.node, Op::Grid) != nullptr || !is_formula(block_.low()) ||
+        !is_formula(block_.high()) || blocks_.node->defines_inside(block_.step()))
       return false;
     for (ForLoop loop{ending_loop(blocks_)}; loop.node != block_.node; loop = {ending_loop(loop)}) {
       if (loop.node == nullptr) return false;
       between_.push_back(loop);
     }
-    return !escapes(*blocks_.node);
+    return true;
   }
 
   /// Whether it is computed from the index over blocks and values from outside alone.
@@ -89,18 +146,21 @@ class Unblocking {
 
   /// `for (i = worker; i < n; i += workers)`. Joining those changes the order.
   bool are_dealt_out() {
-    is_cyclic_ = blocks_.kind() == LoopKind::Parallel && block_.low() == blocks_.index() &&
-                 blocks_.low()->is_constant(0) && blocks_.step()->is_constant(1) &&
-                 !blocks_.node->defines_inside(block_.high()) && !effects_of(*blocks_.node).may_throw &&
-                 speculation_.compares(Op::Eq, block_.step(), blocks_.high(), blocks_.node);
-    return is_cyclic_;
+    form_ = Form::DealtOut;
+    return blocks_.kind() == LoopKind::Parallel && block_.low() == blocks_.index() && blocks_.low()->is_constant(0) &&
+           blocks_.step()->is_constant(1) && !blocks_.node->defines_inside(block_.high()) &&
+           !effects_of(*blocks_.node).may_throw &&
+           speculation_.compares(Op::Eq, block_.step(), blocks_.high(), blocks_.node);
   }
 
   void join() {
     Builder builder(blocks_.node);
     Value* low = in_block(blocks_.low(), block_.low(), builder);
     Value* high = block_.high();
-    if (!is_cyclic_) {
+    if (form_ == Form::Offsets) {
+      high = builder.mul(blocks_.high(), high);
+      for (Node* node : arithmetic_.nodes) node->attributes.no_wrap = false;
+    } else if (form_ == Form::EndToEnd) {
       Value* trips =
           builder.convert(builder.trip_count(blocks_.low(), blocks_.high(), blocks_.step()), blocks_.index()->type);
       Value* last = builder.add(builder.mul(builder.add(trips, -1), blocks_.step()), blocks_.low());
@@ -109,7 +169,7 @@ class Unblocking {
     context_.applied(blocks_.node, "this loop over blocks and the loop within a block become one");
     const ForLoop joined = builder.for_loop(
         low, high, builder.constant(low->type, 1), blocks_.initials(), [&](Value* index, const Values& carried) {
-          blocks_.index()->replace_with(blocks_.low());  // Only the old bounds use it.
+          blocks_.index()->replace_with(blocks_.low());  // The new index stands for both.
           block_.index()->replace_with(index);
           for (size_t i = 0; i < carried.size(); ++i) block_.carried(i)->replace_with(carried[i]);
           while (blocks_.body().first() != block_.node) builder.insert(blocks_.body().first());
@@ -124,7 +184,8 @@ class Unblocking {
   std::vector<ForLoop> between_;
   PassContext& context_;
   Speculation& speculation_;
-  bool is_cyclic_ = false;
+  Form form_ = Form::EndToEnd;
+  Arithmetic arithmetic_;
 };
 
 }  // namespace
@@ -150,8 +211,7 @@ bool unblock_loops(Function& function, PassContext& context) {
   bool changed = false;
   const std::vector<Node*> loops = collect(function.body(), Op::For);
   for (Node* loop : std::views::reverse(loops)) {
-    if (loop->parent() == nullptr || enclosing(loop, Op::Grid) != nullptr || !Unblocking({loop}, context).run())
-      continue;
+    if (loop->parent() == nullptr || !Unblocking({loop}, context).run()) continue;
     context.speculation.forget();
     hoist_invariants(function, context);
     simplify(function);
