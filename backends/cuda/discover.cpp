@@ -37,6 +37,7 @@ class CudaDevice : public Device {
     traits_.has_shuffle = traits_.has_device_fence = traits_.has_early_return = true;
     traits_.matrix_formats = matrix_formats(target_.architecture, target_.language_version());
     traits_.has_matrix_pipeline = traits_.matrix_formats > 0;
+    traits_.has_panel_products = target_.has_panel_products();
     traits_.gpu_kind = gpu_kind(target_.architecture);
   }
 

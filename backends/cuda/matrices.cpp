@@ -1,11 +1,17 @@
 #include "backends/cuda/matrices.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 
+#include <algorithm>
+#include <numeric>
+
 #include "backends/llvm/memory.h"
 #include "backends/nvidia.h"
+#include "ir/walk.h"
+#include "ir/warp_operations.h"
 
 namespace landspout::backends::cuda {
 namespace {
@@ -66,13 +72,106 @@ void start_copy(Lowering& lowering, const ir::Node& copy) {
   builder.CreateCall(llvm::InlineAsm::get(type, text, "l,l,b,~{memory}", true), operands)->setDoesNotThrow();
 }
 
+/// Assembly that updates `sums` in place. They are its operands from 0 on, and the `inputs` come after their old
+/// values.
+LlvmValues update_sums(LlvmBuilder& builder, const std::string& text, LlvmValues sums, LlvmOperands inputs,
+                       std::string_view input_constraints) {
+  auto* result = llvm::StructType::get(builder.getContext(), types_of(sums));
+  std::string outputs;
+  std::string ties;
+  for (size_t i = 0; i < sums.size(); ++i) {
+    outputs += sums[i]->getType()->isFloatTy() ? "=f," : "=r,";
+    ties += fmt::format("{},", i);
+  }
+  sums.append(inputs.begin(), inputs.end());
+  const std::string constraints = fmt::format("{}{}{}~{{memory}}", outputs, ties, input_constraints);
+  llvm::CallInst* call = builder.CreateCall(
+      llvm::InlineAsm::get(llvm::FunctionType::get(result, types_of(sums), false), text, constraints, true), sums);
+  call->setConvergent();
+  call->setDoesNotThrow();
+  return parts_of(builder, call);
+}
+
+/// PTX's matrix descriptor: the start, the distances to the next 64 columns and to the next 8 lines, all in pieces, and
+/// the kind of swizzling.
+Value* describe_panel(Lowering& lowering, const ir::Node& product) {
+  constexpr uint64_t kSwizzles128Bytes = uint64_t{1} << 62;
+  constexpr uint64_t kToNextLines = uint64_t{8} * ir::kPanelPieces;
+  constexpr int kStartBits = 14;
+  const uint64_t to_next_columns = product.op == Op::MultiplyPanel ? 1 : ir::kTransposedPanelLines * ir::kPanelPieces;
+  LlvmBuilder& builder = lowering.builder();
+  Value* address = builder.CreatePtrToInt(address_in(lowering, product, 0), builder.getInt32Ty());
+  Value* start =
+      builder.CreateAnd(builder.CreateUDiv(address, builder.getInt32(ir::kPanelPieceBytes)), (1 << kStartBits) - 1);
+  return builder.CreateOr(builder.CreateZExt(start, builder.getInt64Ty()),
+                          kSwizzles128Bytes | kToNextLines << 32 | to_next_columns << 16);
+}
+
+/// Neighbouring products share a fence and a batch.
+LlvmValues multiply_panel(Lowering& lowering, const ir::Node& product) {
+  const size_t count = product.results().size();
+  const LlvmValues operands = lowering.values(product.operands());
+  LlvmValues sums(operands.begin() + ir::kFirstPanelSum, operands.end());
+  const bool starts_from_zero = std::ranges::all_of(std::span(product.operands()).subspan(ir::kFirstPanelSum),
+                                                    [](const ir::Value* sum) { return sum->is_constant(0); });
+  if (starts_from_zero) std::ranges::fill(sums, llvm::UndefValue::get(sums[0]->getType()));
+  const ir::MatrixFormat format = product.attributes.format;
+  const std::string_view form = format == ir::MatrixFormat::Half   ? "k16.f32.f16.f16"
+                                : format == ir::MatrixFormat::Tf32 ? "k8.f32.tf32.tf32"
+                                                                   : "k32.s32.s8.s8";
+  std::string options = starts_from_zero ? "0" : "1";
+  if (format != ir::MatrixFormat::Int8) options += ", 1, 1";
+  if (format == ir::MatrixFormat::Half) options += product.op == Op::MultiplyPanel ? ", 0" : ", 1";
+  std::vector<size_t> numbers(2 * count + 5);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  const auto is_product = [](const ir::Node* node) { return node != nullptr && ir::multiplies_panel(node->op); };
+  const std::string text = fmt::format(
+      "{}wgmma.mma_async.sync.aligned.m64n{}{} {{${}}}, {{${}}}, ${}, {};{}",
+      is_product(product.previous()) ? "" : "wgmma.fence.sync.aligned;\n\t", 2 * count, form,
+      fmt::join(std::span(numbers).first(count), ", $"), fmt::join(std::span(numbers).subspan(2 * count, 4), ", $"),
+      numbers.back(), options, is_product(product.next()) ? "" : "\n\twgmma.commit_group.sync.aligned;");
+  const LlvmValues inputs = {operands[2], operands[3], operands[4], operands[5], describe_panel(lowering, product)};
+  return update_sums(lowering.builder(), text, sums, inputs, "r,r,r,r,l,");
+}
+
 }  // namespace
+
+ir::Values panels_of(const ir::Function& kernel) {
+  ir::Values panels;
+  for (const ir::Node* product :
+       ir::collect_if(kernel.body(), [](const ir::Node* node) { return ir::multiplies_panel(node->op); })) {
+    if (std::ranges::count(panels, product->operand(0)) == 0) panels.push_back(product->operand(0));
+  }
+  return panels;
+}
+
+bool ends_writing_panels(const ir::Node& node, const ir::Values& panels) {
+  const auto stores = [&](const ir::Node* each) {
+    return each->op == Op::Store && std::ranges::count(panels, each->operand(0)) != 0;
+  };
+  if (!stores(&node)) return node.op == Op::AwaitCopies && !panels.empty();
+  const ir::Node* next = node.next();
+  while (ir::is_pure(next->op)) next = next->next();
+  return !stores(next);
+}
+
+void release_panels(LlvmBuilder& builder) {
+  auto* type = llvm::FunctionType::get(builder.getVoidTy(), false);
+  builder.CreateCall(llvm::InlineAsm::get(type, "fence.proxy.async.shared::cta;", "~{memory}", true))
+      ->setDoesNotThrow();
+}
 
 bool lower_matrix_operation(Lowering& lowering, const ir::Node& node) {
   switch (node.op) {
     case Op::MatrixMultiply: lowering.bind(node.results(), multiply_matrices(lowering, node)); return true;
     case Op::LoadMatrices:
     case Op::LoadTransposedMatrices: lowering.bind(node.results(), load_matrices(lowering, node)); return true;
+    case Op::MultiplyPanel:
+    case Op::MultiplyTransposedPanel: lowering.bind(node.results(), multiply_panel(lowering, node)); return true;
+    case Op::AwaitPanels:
+      lowering.bind(node.results(), update_sums(lowering.builder(), "wgmma.wait_group.sync.aligned 0;",
+                                                lowering.values(node.operands()), {}, ""));
+      return true;
     case Op::CopyAsync: start_copy(lowering, node); return true;
     case Op::AwaitCopies:
       lowering.builder().CreateIntrinsic(intrinsic::nvvm_cp_async_commit_group, {});

@@ -14,6 +14,7 @@
 #include "backends/nvidia.h"
 #include "ir/error.h"
 #include "ir/walk.h"
+#include "ir/warp_operations.h"
 
 namespace landspout::backends::cuda {
 namespace {
@@ -32,7 +33,8 @@ int groups_to_leave_room_for(const ir::Function& kernel) {
   constexpr size_t kMostCarriedIn128Registers = 80;
   const std::vector<ir::Node*> folds = ir::collect_if(kernel.body(), [](const ir::Node* node) {
     return node->op == Op::For && node->results().size() >= 32 && node->results().size() <= 96 &&
-           ir::contains(*node, Op::Barrier) && !ir::contains(*node, Op::MatrixMultiply);
+           ir::contains(*node, Op::Barrier) && !ir::contains(*node, Op::MatrixMultiply) &&
+           !ir::contains(*node, Op::AwaitPanels);
   });
   const int items = kernel.group_size[0] * kernel.group_size[1] * kernel.group_size[2];
   if (folds.empty() || (items != 128 && items != 256)) return 0;
@@ -42,7 +44,7 @@ int groups_to_leave_room_for(const ir::Function& kernel) {
 class Nvptx : public Target {
  public:
   Nvptx(const ir::Function& kernel, const PtxTarget& target)
-      : target_(target), has_dynamic_locals_(dynamic_local_bytes(kernel) > 0) {}
+      : target_(target), panels_(panels_of(kernel)), dynamic_bytes_(dynamic_local_bytes(kernel)) {}
 
   unsigned address_space(ir::Space space) const override {
     return space == ir::Space::Global ? kGlobalSpace : space == ir::Space::Local ? kSharedSpace : 0;
@@ -64,8 +66,13 @@ class Nvptx : public Target {
       lowering.bind(node.result(), root);
       return true;
     }
+    if (ends_writing_panels(node, panels_)) {
+      if (!lower_matrix_operation(lowering, node)) lowering.lower_default(node);
+      release_panels(lowering.builder());
+      return true;
+    }
     if (lower_matrix_operation(lowering, node)) return true;
-    if (node.op == Op::Alloc && has_dynamic_locals_ && node.result()->buffer.space == ir::Space::Local) {
+    if (node.op == Op::Alloc && dynamic_bytes_ > 0 && node.result()->buffer.space == ir::Space::Local) {
       lowering.bind(node.result(), carve_local(lowering, node));
       return true;
     }
@@ -128,17 +135,20 @@ class Nvptx : public Target {
   }
 
  private:
+  /// Panels come first, since they need the most alignment, and their sizes keep it.
   Value* carve_local(Lowering& lowering, const ir::Node& alloc) {
     llvm::Type* byte = lowering.builder().getInt8Ty();
     if (dynamic_locals_ == nullptr) {
       dynamic_locals_ = new llvm::GlobalVariable(lowering.module(), llvm::ArrayType::get(byte, 0), false,
                                                  llvm::GlobalValue::ExternalLinkage, nullptr, "locals", nullptr,
                                                  llvm::GlobalValue::NotThreadLocal, kSharedSpace);
-      dynamic_locals_->setAlignment(llvm::Align(16));
+      dynamic_locals_->setAlignment(llvm::Align(panels_.empty() ? 16 : ir::kPanelPieces * ir::kPanelLineBytes));
     }
-    Value* start = lowering.builder().CreateConstGEP1_64(byte, dynamic_locals_, carved_bytes_);
-    carved_bytes_ += allocated_bytes(alloc);
-    return start;
+    const bool is_panel = std::ranges::count(panels_, alloc.result()) != 0;
+    size_t& carved = is_panel ? bytes_at_start_ : bytes_at_end_;
+    carved += allocated_bytes(alloc);
+    return lowering.builder().CreateConstGEP1_64(byte, dynamic_locals_,
+                                                 is_panel ? carved - allocated_bytes(alloc) : dynamic_bytes_ - carved);
   }
 
   Value* add_without_flushing(Lowering& lowering, const ir::Node& atomic) {
@@ -159,9 +169,11 @@ class Nvptx : public Target {
   }
 
   const PtxTarget& target_;
-  bool has_dynamic_locals_;
+  ir::Values panels_;
+  size_t dynamic_bytes_;
   llvm::GlobalVariable* dynamic_locals_ = nullptr;
-  size_t carved_bytes_ = 0;
+  size_t bytes_at_start_ = 0;
+  size_t bytes_at_end_ = 0;
   bool forces_swapping_ = false;
 };
 
@@ -191,11 +203,12 @@ int PtxTarget::virtual_architecture() const {
 
 size_t dynamic_local_bytes(const ir::Function& kernel) {
   const size_t bytes = local_memory_bytes(kernel);
-  return bytes > kMaxStaticLocalBytes ? bytes : 0;
+  return bytes > kMaxStaticLocalBytes || !panels_of(kernel).empty() ? bytes : 0;
 }
 
 std::string emit_ptx(const ir::Function& kernel, const PtxTarget& target) {
-  Compilation compilation({"nvptx64-nvidia-cuda", fmt::format("sm_{}", target.virtual_architecture()),
+  Compilation compilation({"nvptx64-nvidia-cuda",
+                           fmt::format("sm_{}{}", target.virtual_architecture(), panels_of(kernel).empty() ? "" : "a"),
                            fmt::format("+ptx{}", target.language_version())});
   Nvptx nvptx(kernel, target);
   Lowering(kernel, compilation.module(), nvptx).run();

@@ -28,8 +28,8 @@ class Ptxas : public ::testing::Test {
   void expect_assembles(const std::string& ptx, int architecture) {
     const std::string file = folder_.path / "kernel.ptx";
     std::ofstream(file) << ptx;
-    const std::string command =
-        fmt::format("'{}' -O1 -Werror -arch=sm_{} -o '{}.cubin' '{}'", PTXAS, architecture, file, file);
+    const std::string command = fmt::format("'{}' -O1 -Werror -arch=sm_{}{} -o '{}.cubin' '{}'", PTXAS, architecture,
+                                            ptx.find(".target sm_90a") != std::string::npos ? "a" : "", file, file);
     EXPECT_EQ(std::system(command.c_str()), 0) << ptx;  // NOLINT(bugprone-command-processor)
   }
 
@@ -101,12 +101,18 @@ TEST_F(Ptxas, AssemblesPipelinedProducts) {
   for (const auto& [file, form] : {std::pair{"half-matmul.ir", "f16.f16"}, {"split-floats.ir", "tf32.tf32"}}) {
     const std::string text = read_file(std::filesystem::path("../ir/files/tiling") / file);
     const ir::Module sketch = ir::parse(text);
-    const ir::testing::RunLine run(sketch.entry(), ir::testing::directives(text, "run").at(0));
-    const ir::Program program =
-        ir::specialize(sketch, ir::testing::device_named("tensor"), run.arguments, {.fast_math = true});
-    const std::string ptx = cuda::emit_ptx(*program.module.functions.at(1), {80, 11080});
+    const auto ptx_for = [&](const std::string& device, const std::string& arguments, const cuda::PtxTarget& target) {
+      const ir::testing::RunLine run(sketch.entry(), arguments);
+      const ir::Program program =
+          ir::specialize(sketch, ir::testing::device_named(device), run.arguments, {.fast_math = true});
+      return cuda::emit_ptx(*program.module.functions.at(1), target);
+    };
+    const std::string ptx = ptx_for("tensor", ir::testing::directives(text, "run").at(0), {80, 11080});
     EXPECT_THAT(ptx, AllOf(HasSubstr(form), HasSubstr("ldmatrix"), HasSubstr("cp.async.cg")));
     expect_assembles(ptx, 80);
+    const std::string with_panel = ptx_for("panel", "zeros(1), zeros(1), zeros(1), 1024, 1024", {});
+    EXPECT_THAT(with_panel, AllOf(HasSubstr(form), HasSubstr("wgmma.mma_async"), HasSubstr("fence.proxy.async")));
+    expect_assembles(with_panel, 90);
   }
 }
 

@@ -19,14 +19,30 @@ namespace landspout::ir::testing {
 namespace {
 
 constexpr int kMostWork = 150000;
+constexpr int kLongFold = 530;
 constexpr size_t kFirstScalar = 6;
 
 /// Writes a function of %a, %b and %c, each followed by its length. Iteration (%h, %i, %j) of %batch x %n x %m owns an
 /// element of %c, and sums about %d terms.
 class Generator : RandomText {
  public:
-  explicit Generator(unsigned seed) : RandomText(seed), has_halves_(chance(3)), window_(chance(4) ? pick({2, 3}) : 1) {
-    searches = window_ == 1 && chance(4);
+  enum class Size : uint8_t {
+    Small,
+    Long,  ///< Steps for several of the CPU's slabs.
+    Wide,  ///< Totals that repay a GPU's panel.
+  };
+
+  Generator(unsigned seed, Size size)
+      : RandomText(seed), has_halves_(chance(3)), window_(chance(4) ? pick({2, 3}) : 1) {
+    searches = window_ == 1 && chance(4) && size == Size::Small;
+    if (size != Size::Small) {
+      const bool is_long = size == Size::Long;
+      batch_ = 1;
+      n_ = is_long ? pick({16, 17, 20}) : pick({64, 61, 128});
+      m_ = is_long ? pick({16, 19}) : pick({128, 125, 120});
+      d_ = (is_long ? kLongFold : pick({64, 64, 92, 96})) / window_;
+      return;
+    }
     do {
       batch_ = pick({1, 1, 2, 3});
       n_ = pick({9, 32, 33, 33, 40, 40, 64, 70});
@@ -171,13 +187,16 @@ class Generator : RandomText {
 };
 
 void check(unsigned seed, std::string& remarks) {
-  Generator generator(seed);
+  using enum Generator::Size;
+  Generator generator(seed, seed % 14 == 6 ? Long : seed % 14 == 4 ? Wide : Small);
   const std::string text = generator.function();
   const Module sketch = parse(text);
   const RunLine run = generator.run_line(sketch.entry());
   const Observation expected = run.observe({.module = clone(sketch)});
   DeviceTraits device = device_named(std::array{"tensor", "gpu", "tensor", "basic", "tensor", "cpu", "cpu"}[seed % 7]);
+  device.has_panel_products = seed % 14 == 4;
   device.compute_units = 1;
+  device.cache_bytes = 1024;
   // Another rounding may change who wins a search.
   const bool fast_math = device.has_matrix_pipeline && seed % 7 != 0 && !generator.searches;
   const Program program = specialize(sketch, device, run.arguments, {.fast_math = fast_math});
@@ -198,9 +217,9 @@ TEST(ProductFuzz, KernelsComputeWhatTheirSketchesDo) {
   std::string remarks;
   for (unsigned seed = 0; seed < seeds && !HasFailure(); ++seed)
     ASSERT_NO_THROW(check(seed, remarks)) << "seed " << seed;
-  for (const char* part :
-       {"applied: folds tiles", "totals on tensor cores, ", "as three TF32", "in the background", "through registers",
-        "sum become one", "tile by tile", "get the same columns", "zeros stand in"}) {
+  for (const char* part : {"applied: folds tiles", "totals on tensor cores, ", "as three TF32", "in the background",
+                           "through registers", "sum become one", "tile by tile", "get the same columns",
+                           "zeros stand in", "the tensor cores read", "a slab of steps at a time"}) {
     EXPECT_NE(remarks.find(part), std::string::npos) << part;
   }
 }

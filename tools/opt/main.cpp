@@ -20,7 +20,7 @@ Usage: landspout-opt [options] FILE.ir
        landspout-opt [options] -- [what `tornado` takes]
 
   --task=GRAPH.TASK       one task of the program (default: all)
-  --device=NAME           gpu, basic, tensor, h100 or cpu (default: the file's first, or gpu)
+  --device=NAME           gpu, basic, tensor, panel, h100 or cpu (default: the file's first, or gpu)
   --passes=A,B            run just these (default: the file's, or all)
   --through=PASS          stop after this one
   --without=A,B           skip these optional ones

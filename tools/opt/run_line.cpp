@@ -108,10 +108,12 @@ DeviceTraits device_named(const std::string& name) {
   if (name == "basic") return {.compute_units = 4, .max_group_size = 256, .local_memory_bytes = 32 * 1024};
   DeviceTraits gpu{.compute_units = 4, .has_shuffle = true, .has_device_fence = true, .has_early_return = true};
   if (name == "gpu") return gpu;
-  require(name == "tensor" || name == "h100", "the devices are gpu, basic, tensor, h100 and cpu");
+  require(name == "tensor" || name == "panel" || name == "h100",
+          "the devices are gpu, basic, tensor, panel, h100 and cpu");
   gpu.compute_units = name == "h100" ? 132 : 1;
   gpu.local_memory_bytes = 227 * 1024;
   gpu.has_matrix_pipeline = true;
+  gpu.has_panel_products = name != "tensor";
   gpu.gpu_kind = GpuKind::Datacenter;
   return gpu;
 }

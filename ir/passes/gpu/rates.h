@@ -12,6 +12,7 @@ struct GpuRates {
   double memory_bytes;   ///< From the device's memory.
   double half_products;  ///< Multiply-adds of tensor cores that sum in floats.
   double tf32_products;
+  double panel_gain;      ///< How much faster those two are with a panel.
   double memory_latency;  ///< In cycles.
   double barrier_latency;
   double launch;           ///< From the end of one small kernel to the start of the next.
@@ -24,8 +25,8 @@ constexpr GpuRates rates_of(GpuKind kind) {
   // The first row follows NVIDIA's descriptions of its GeForce cards, and the second was fitted on an H200.
   // clang-format off
   constexpr std::array<GpuRates, 2> kRates = {{
-      {4, 128, 24,  5,  256, 128, 600, 60, 3000, 1 << 16, 64 << 10, 1536},
-      {4, 128, 40, 18, 1400, 700, 700, 60, 1100, 1 << 16, 160 << 10, 2048},
+      {4, 128, 24,  5,  256, 128, 1.0, 600, 60, 3000, 1 << 16, 64 << 10, 1536},
+      {4, 128, 40, 18, 1400, 700, 1.6, 700, 60, 1100, 1 << 16, 160 << 10, 2048},
   }};
   // clang-format on
   return kRates[static_cast<size_t>(kind)];

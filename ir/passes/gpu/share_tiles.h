@@ -7,7 +7,7 @@ namespace landspout::ir {
 ///
 /// The tiles move to local memory. The work-items share out each loop over the elements of a tile, and all run the
 /// code between those loops alike. Every element keeps its operations and their order.
-/// Runs after parallelize(), which decides the loops that store tiles, and before join_blocks().
+/// Runs after parallelize(), which decides the loops that store tiles, and before unblock_loops().
 bool share_tiles(Function& function, PassContext& context);
 
 }  // namespace landspout::ir

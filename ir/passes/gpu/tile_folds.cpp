@@ -14,8 +14,9 @@ bool tile_folds(Function& function, PassContext& context) {
     const std::optional<products::FoldShape> shape = products::find_fold(nest, context);
     if (!shape) return false;
     const std::optional<products::Schedule> schedule = products::choose_schedule(nest, *shape, context);
-    if (schedule) products::emit_tiled_fold(nest, *shape, *schedule, context);
-    return schedule.has_value();
+    if (!schedule) return false;
+    products::emit_tiled_fold(nest, schedule->is_transposed ? shape->transposed() : *shape, *schedule, context);
+    return true;
   });
 }
 

@@ -7,6 +7,7 @@
 #include "ir/analysis/cost.h"
 #include "ir/passes/gpu/products/cost.h"
 #include "ir/passes/gpu/products/group.h"
+#include "ir/warp_operations.h"
 
 namespace landspout::ir::products {
 namespace {
@@ -19,6 +20,7 @@ constexpr int kMostTermsOfALongSlab = 256;
 constexpr int kMostUnrolledInstructions = 1024;
 constexpr int kMostScalarRegisters = 136;
 constexpr int kMostTensorRegisters = 232;
+constexpr int kMostPanelRegisters = 240;
 constexpr int kMostNodesInAStep = 1024;
 constexpr int kMostNodes = 4096;
 /// Stands for a count that the arguments do not bound.
@@ -48,6 +50,13 @@ Choices choices_of(Unit unit) {
   return {warps, {{8, 8}, {8, 4}, {4, 2}}, {32, 16}, {3, 4}};
 }
 
+/// Each warp takes all columns, and a slab fills the lines of the panel.
+Choices choices_with_panel(Unit unit) {
+  const std::vector<Pair> warps = {{4, 32}, {4, 64}};
+  if (unit == Unit::Tf32) return {warps, {{32, 2}, {16, 2}, {16, 4}}, {kPanelLineBytes / 4}, {}};
+  return {warps, {{64, 2}, {32, 4}, {32, 2}, {16, 2}}, {kPanelLineBytes / (unit == Unit::Half ? 2 : 1)}, {3, 4}};
+}
+
 struct Candidate {
   Schedule schedule;
   Estimate estimate;
@@ -58,6 +67,7 @@ class Chooser {
   Chooser(const Nest& nest, const FoldShape& shape, PassContext& context)
       : nest_(nest),
         shape_(shape),
+        transposed_(shape.transposed()),
         context_(context),
         speculation_(context.speculation),
         nodes_(cost_of(*nest.root()) - (shape.term ? cost_of(*shape.fold().node) : 0)),
@@ -65,12 +75,18 @@ class Chooser {
 
   std::optional<Schedule> choose() {
     if (const std::string_view obstacle = measure(); !obstacle.empty()) return decline(obstacle);
-    add_candidates(Unit::Scalar);
-    if (const std::optional<Unit> unit = tensor_unit()) add_candidates(*unit);
+    add_candidates(shape_, Unit::Scalar, false);
+    if (const std::optional<Unit> unit = tensor_unit()) {
+      add_candidates(shape_, *unit, false);
+      if (context_.device.has_panel_products) {
+        add_candidates(shape_, *unit, true);
+        add_candidates(transposed_, *unit, true);
+      }
+    }
     std::ranges::sort(candidates_, {}, [](const Candidate& candidate) { return candidate.estimate.cycles; });
     if (candidates_.empty()) return decline("its shared values do not fit in local memory");
     const Schedule& best = candidates_.front().schedule;
-    if (!speculation_.is_at_most(Group::count(nest_, shape_, best),
+    if (!speculation_.is_at_most(Group::count(nest_, best.is_transposed ? transposed_ : shape_, best),
                                  std::min<int64_t>(context_.device.max_group_count[0], Nest::kMaxNarrowCount),
                                  nest_.root()))
       return decline("the tiles exceed the device's limits");
@@ -123,12 +139,14 @@ class Chooser {
     return std::nullopt;
   }
 
-  bool fits(const Schedule& schedule) const {
+  bool fits(const Schedule& schedule, const FoldShape& shape) const {
     const DeviceTraits& device = context_.device;
     const bool is_scalar = schedule.unit == Unit::Scalar;
     const bool is_small = schedule.totals() * nodes_ <= kMostNodes * (is_scalar ? 1 : 2) &&
                           (shape_.term || schedule.totals() * nodes_in_a_step_ <= kMostNodesInAStep) &&
-                          registers_of(schedule, shape_) <= (is_scalar ? kMostScalarRegisters : kMostTensorRegisters);
+                          registers_of(schedule, shape) <= (is_scalar            ? kMostScalarRegisters
+                                                            : schedule.has_panel ? kMostPanelRegisters
+                                                                                 : kMostTensorRegisters);
     if (is_scalar && schedule.slab > 2 * kShortestSlab && schedule.slab * schedule.totals() > kMostTermsOfALongSlab)
       return false;
     // A few bytes are kept for what later passes add.
@@ -136,27 +154,29 @@ class Chooser {
            schedule.items() <= std::min(device.max_group_size, device.max_group_extent[0]);
   }
 
-  void consider(Schedule schedule) {
-    if (schedule.slab > longest_slab_ || !complete(schedule, shape_) || !fits(schedule)) return;
+  void consider(Schedule schedule, const FoldShape& shape) {
+    if (schedule.slab > longest_slab_ || !complete(schedule, shape) || !fits(schedule, shape)) return;
     const bool is_light =
         2 * kShortestSlab * schedule.totals() * instructions_of_a_step(shape_) <= kMostUnrolledInstructions;
     schedule.unroll = std::min(schedule.slab, is_light ? 2 * kShortestSlab : kShortestSlab);
-    const Estimate cost = estimate(schedule, shape_, size_, context_.device);
+    Size size = size_;
+    if (shape.is_transposed) std::swap(size.sides[0], size.sides[1]);
+    const Estimate cost = estimate(schedule, shape, size, context_.device);
     candidates_.push_back({std::move(schedule), cost});
   }
 
-  void add_candidates(Unit unit) {
-    const Choices choices = choices_of(unit);
+  void add_candidates(const FoldShape& shape, Unit unit, bool has_panel) {
+    const Choices choices = has_panel ? choices_with_panel(unit) : choices_of(unit);
     for (const Pair items : choices.items) {
       for (const Pair copies : choices.copies) {
         for (const int slab : choices.slabs) {
-          Schedule schedule{.unit = unit, .slab = slab};
+          Schedule schedule{.unit = unit, .has_panel = has_panel, .slab = slab};
           for (size_t side = 0; side < 2; ++side) schedule.axes[side] = {.items = items[side], .copies = copies[side]};
-          consider(schedule);
+          consider(schedule, shape);
           schedule.copies_async = true;
           for (const int depth : choices.async_depths) {
             schedule.depth = depth;
-            if (context_.device.has_matrix_pipeline) consider(schedule);
+            if (context_.device.has_matrix_pipeline) consider(schedule, shape);
           }
         }
       }
@@ -183,6 +203,7 @@ class Chooser {
 
   const Nest& nest_;
   const FoldShape& shape_;
+  FoldShape transposed_;  // Either side may become the panel.
   PassContext& context_;
   Speculation& speculation_;
   int nodes_;

@@ -15,7 +15,10 @@ constexpr int kRegistersForIndices = 32;
 constexpr int kInstructionsOfALoop = 16;
 constexpr int kInstructionsOfAFetch = 3;
 constexpr int kInstructionsOfASplit = 5;  // Three, and the waits between them.
+constexpr int kInstructionsOfAWindow = 16;
 constexpr int kTf32Products = 3;
+constexpr int kItemsOfAPanelProduct = 4 * kWarp;
+constexpr int kCyclesToRestartPanels = 150;
 constexpr int kSectorBytes = 32;
 /// The share of the other parts' time that does not overlap with the slowest.
 constexpr double kOverlapMissed = 0.2;
@@ -43,15 +46,21 @@ void add_staging(Demand& demand, const Schedule& schedule, const FoldShape& shap
   const Staging& staging = schedule.stagings[side];
   const double values = share_of(schedule, side) * static_cast<double>(staging.values.size());
   const double bytes = share_of(schedule, side) * staging.bytes_per_place();
-  const bool turns = operand.streams_along_fold == staging.is_step_major;
-  demand.instructions += kInstructionsOfAFetch * values / std::min(staging.run, operand.aligned_run);
+  const bool turns = operand.streams_along_fold == staging.is_step_major && !staging.gathers_runs;
+  const int parts = staging.is_split ? 2 : 1;
+  demand.instructions +=
+      kInstructionsOfAFetch * values / (staging.gathers_runs ? 1 : std::min(staging.run, operand.aligned_run));
   if (!schedule.copies_async)
-    demand.instructions += turns || size_of(staging.cells[0]) < 4 ? values : values / staging.run;
+    demand.instructions += parts * (turns || size_of(staging.cells[0]) < 4 ? values : values / staging.run);
+  if (staging.is_split) demand.instructions += kInstructionsOfASplit * values;
   // Copies of single words in the background are slower than loads and stores, unless those need tests.
   if (schedule.copies_async && staging.run == 1 && operand.conditions.empty())
     demand.instructions += kInstructionsOfAFetch * values;
   if (operand.is_present != nullptr) demand.instructions += values * (operand.conditions.empty() ? 2 : 8);
-  demand.local_bytes += turns ? 3 * sizeof(float) * values : 2 * bytes;
+  // Tests and their branches hold up the products that a panel has waiting.
+  if (schedule.has_panel && !operand.conditions.empty()) demand.instructions += values * kInstructionsOfAWindow;
+  if (staging.gathers_runs) demand.local_bytes += values * sizeof(float);
+  demand.local_bytes += turns ? 3 * sizeof(float) * values : (1 + parts) * bytes;
   const int line =
       (operand.streams_along_fold ? schedule.slab : schedule.axes[side].extent()) * size_of(staging.cells[0]);
   demand.cache_bytes += bytes * (1 + 1.0 * kSectorBytes / 2 / line);
@@ -67,6 +76,11 @@ void add_reads(Demand& demand, const Schedule& schedule, size_t side) {
     return;
   }
   const double bytes = 1.0 * axis.copies * schedule.lanes(side) * schedule.slab * staging.bytes_per_place() / kWarp;
+  if (staging.is_panel) {
+    const int products = schedule.axes[1].copies / 2 * (staging.is_split ? kTf32Products : 1);
+    demand.local_bytes += products * bytes * kWarp / kItemsOfAPanelProduct;
+    return;
+  }
   const double words = bytes / sizeof(float);
   demand.local_bytes += bytes;
   demand.instructions += schedule.unit == Unit::Tf32 && staging.is_step_major ? words : words / 4;
@@ -80,10 +94,10 @@ Demand demand_of(const Schedule& schedule, const FoldShape& shape) {
     demand.instructions += terms * instructions_of_a_step(shape);
   } else if (schedule.unit != Unit::Tf32) {
     demand.products = schedule.unit == Unit::Half ? terms : terms / 2;
-    demand.instructions += demand.products / 64;
+    if (!schedule.has_panel) demand.instructions += demand.products / 64;
   } else {
     demand.products = kTf32Products * terms;
-    demand.instructions += demand.products / 32 + schedule.totals();
+    demand.instructions += (schedule.has_panel ? 0 : demand.products / 32) + schedule.totals();
   }
   for (size_t side = 0; side < 2; ++side) {
     add_staging(demand, schedule, shape, side);
@@ -94,9 +108,11 @@ Demand demand_of(const Schedule& schedule, const FoldShape& shape) {
 
 Estimate time_of_a_slab(const Schedule& schedule, const FoldShape& shape, const GpuRates& rates) {
   const Demand demand = demand_of(schedule, shape);
+  const double products = (schedule.unit == Unit::Tf32 ? rates.tf32_products : rates.half_products) *
+                          (schedule.has_panel ? rates.panel_gain : 1);
   const std::array<Estimate, 4> parts = {{
       {demand.instructions / kWarp / rates.instructions, "instructions"},
-      {demand.products / (schedule.unit == Unit::Tf32 ? rates.tf32_products : rates.half_products), "the tensor cores"},
+      {demand.products / products, "the tensor cores"},
       {demand.local_bytes / rates.local_bytes, "local memory"},
       {demand.cache_bytes / rates.cache_bytes, "memory traffic"},
   }};
@@ -134,7 +150,9 @@ int registers_of(const Schedule& schedule, const FoldShape& shape) {
   for (size_t side = 0; side < 2; ++side) {
     const int values = words_of(schedule.stagings[side].values);
     const int copies = schedule.axes[side].copies;
-    const int of_fragments = copies * schedule.lanes(side) / 2;
+    int of_fragments = copies * schedule.lanes(side) / 2;
+    // The tensor cores may need the other side's fragments until the slab ends.
+    if (schedule.has_panel) of_fragments *= side == 0 ? 0 : schedule.unit == Unit::Tf32 ? 4 : 2;
     words += schedule.unit == Unit::Scalar ? copies * values : of_fragments;
     if (!schedule.copies_async) words += static_cast<int>(std::ceil(share_of(schedule, side))) * values;
   }
@@ -150,8 +168,11 @@ Estimate estimate(const Schedule& schedule, const FoldShape& shape, const Size& 
   const double schedulers_per_warp = rates.instructions * kWarp / schedule.items();
   const double alone = slab.cycles * (std::max(schedulers_per_warp - 1, 0.0) + schedulers_per_warp / 4);
   const double late = std::max(rates.memory_latency / (schedule.depth - 1) - slab.cycles, 0.0);
-  const double waits = slabs * (rates.barrier_latency + late + alone) + (2 + unstaged) * rates.memory_latency;
-  const double ending = 1.0 * schedule.totals() * schedule.items() * sizeof(float) / rates.cache_bytes;
+  const double drain = schedule.has_panel ? kCyclesToRestartPanels : 0;
+  const double waits = slabs * (rates.barrier_latency + late + alone + drain) + (2 + unstaged) * rates.memory_latency;
+  // Transposed, a warp writes shorter runs.
+  const double ending =
+      (schedule.is_transposed ? 1.5 : 1.0) * schedule.totals() * schedule.items() * sizeof(float) / rates.cache_bytes;
   const double work = (slabs + 2 * unstaged / schedule.slab) * slab.cycles + ending;
 
   double groups = size.batch;

@@ -265,9 +265,18 @@ class FoldMatcher {
 
 }  // namespace
 
-bool FoldShape::multiplies_halves() const {
-  return term && std::ranges::all_of(term->factors, [](const Value* v) { return v->defined_by(Op::HalfToFloat); });
+FoldShape FoldShape::transposed() const {
+  FoldShape other = *this;
+  const auto turn = [](auto& sides) { std::swap(sides[0], sides[1]); };
+  turn(other.product.dimensions);
+  turn(other.product.loads);
+  turn(other.operands);
+  if (other.term) turn(other.term->factors);
+  other.is_transposed = !is_transposed;
+  return other;
 }
+
+bool FoldShape::multiplies_halves() const { return term && term->multiplies_halves(); }
 
 bool FoldShape::multiplies_bytes() const {
   return term && std::ranges::all_of(term->factors, [](const Value* factor) {

@@ -35,9 +35,11 @@ struct FoldShape {
   Extremes::Range steps{};        ///< The first step of any iteration, and one beyond the last.
   int step_run = 1;               ///< The power of two, up to kLongestRun, that divides both of those.
   std::array<Operand, 2> operands;
+  bool is_transposed = false;  ///< Side 0 is the rows of the result, and side 1 its columns.
 
   ForLoop fold() const { return product.fold; }
   bool has_gaps() const { return operands[0].is_present != nullptr || operands[1].is_present != nullptr; }
+  FoldShape transposed() const;
   bool multiplies_halves() const;
   bool multiplies_bytes() const;
 };

@@ -16,7 +16,6 @@ void read_side(const Group& group, const Stage& stage, size_t side, Jam& jam, Va
   }
 }
 
-/// The product of two halves is exact as a float, so fusing it with the sum keeps Java's bits.
 Values fuse_halves(Builder& builder, const Product::Term& term, Jam& jam, Values totals) {
   for (size_t total = 0; total < totals.size(); ++total) {
     Values factors = jam.lookup(total, {term.factors[0], term.factors[1]});

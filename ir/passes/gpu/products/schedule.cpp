@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ir/transform/rewrite.h"
+#include "ir/warp_operations.h"
 
 namespace landspout::ir::products {
 namespace {
@@ -33,7 +34,18 @@ void lay_out(Staging& staging, const Operand& operand, const Schedule& schedule,
   staging.size = staging.pitch * (staging.is_step_major ? schedule.slab : extent);
 }
 
-int register_run(const Operand& operand, const FoldShape& shape, const Schedule& schedule) {
+/// Only halves can be read transposed, which spares the work-items nothing unless they can fetch runs of them.
+void lay_out_panel(Staging& staging, const Operand& operand, const Schedule& schedule, int extent) {
+  staging.is_panel = true;
+  staging.is_split = schedule.unit == Unit::Tf32;
+  staging.is_step_major = !operand.streams_along_fold && schedule.unit == Unit::Half && operand.aligned_run > 1;
+  staging.gathers_runs = !operand.streams_along_fold && !staging.is_step_major;
+  staging.pitch = kPanelLineBytes / size_of(staging.cells[0]);
+  staging.size = extent * schedule.slab * (staging.is_split ? 2 : 1);
+}
+
+int register_run(const Operand& operand, const Staging& staging, const FoldShape& shape, const Schedule& schedule) {
+  if (staging.gathers_runs) return std::min(kPanelPieceBytes / size_of(staging.cells[0]), 2 * kScalarRun);
   if (!operand.conditions.empty()) return 1;
   const int wanted = std::clamp(operand.aligned_run, kScalarRun, 2 * kScalarRun);
   if (!operand.streams_along_fold) return std::min(wanted, operand.side_run);
@@ -43,6 +55,7 @@ int register_run(const Operand& operand, const FoldShape& shape, const Schedule&
 /// 0 if the values cannot be copied as they are.
 int async_run(const Operand& operand, const Staging& staging) {
   const Node* load = operand.only_load;
+  if (staging.is_split || staging.gathers_runs) return 0;
   if (load == nullptr || load->result() != staging.values[0] || load->operand(0)->buffer.element != staging.cells[0])
     return 0;
   const bool turns = operand.streams_along_fold == staging.is_step_major;
@@ -64,6 +77,7 @@ int Schedule::local_bytes() const {
 }
 
 bool complete(Schedule& schedule, const FoldShape& shape) {
+  schedule.is_transposed = shape.is_transposed;
   schedule.pads = schedule.unit != Unit::Scalar || shape.has_gaps();
   for (size_t side = 0; side < 2; ++side) {
     const Operand& operand = shape.operands[side];
@@ -72,8 +86,8 @@ bool complete(Schedule& schedule, const FoldShape& shape) {
     axis.run = schedule.unit == Unit::Scalar ? std::min(axis.copies, kScalarRun) : side == 0 ? 2 : 1;
     Staging& staging = schedule.stagings[side];
     choose_cells(staging, operand, schedule.unit);
-    lay_out(staging, operand, schedule, axis.extent());
-    staging.run = schedule.copies_async ? async_run(operand, staging) : register_run(operand, shape, schedule);
+    (schedule.has_panel && side == 0 ? lay_out_panel : lay_out)(staging, operand, schedule, axis.extent());
+    staging.run = schedule.copies_async ? async_run(operand, staging) : register_run(operand, staging, shape, schedule);
     if (staging.run == 0) return false;
     const int shortest = schedule.copies_async ? std::max(kShortestCopy / size_of(staging.cells[0]), 1) : 1;
     const int share = std::max(axis.extent() * schedule.slab / schedule.items(), shortest);
@@ -85,11 +99,15 @@ bool complete(Schedule& schedule, const FoldShape& shape) {
 std::string describe(const Schedule& schedule) {
   constexpr std::array kUnits = {"", " on tensor cores", " of ints on tensor cores",
                                  " on tensor cores, as three TF32 products"};
-  const auto& [columns, rows] = schedule.axes;
-  return fmt::format("tiles of {} x {} totals{}, {} x {} in each of {} work-items; {} slabs of {} steps, {}",
+  const Axis& columns = schedule.axes[schedule.is_transposed ? 1 : 0];
+  const Axis& rows = schedule.axes[schedule.is_transposed ? 0 : 1];
+  const std::string panel =
+      fmt::format("; the tensor cores read the {} from local memory", schedule.is_transposed ? "rows" : "columns");
+  return fmt::format("tiles of {} x {} totals{}, {} x {} in each of {} work-items; {} slabs of {} steps, {}{}",
                      rows.extent(), columns.extent(), kUnits[static_cast<int>(schedule.unit)], rows.copies,
                      columns.copies, schedule.items(), schedule.depth, schedule.slab,
-                     schedule.copies_async ? "copied in the background" : "fetched through registers");
+                     schedule.copies_async ? "copied in the background" : "fetched through registers",
+                     schedule.has_panel ? panel : "");
 }
 
 }  // namespace landspout::ir::products

@@ -20,6 +20,10 @@ struct Staging {
   bool is_step_major = true;   ///< A line holds one step of all places. Otherwise all steps of one place.
   int pitch = 0;               ///< From one line to the next.
   int size = 0;                ///< Of a slab, in cells.
+  bool is_panel = false;       ///< It lies as MultiplyPanel wants it.
+  bool is_split = false;       ///< The slab's first half has TF32s, and its second what those leave of the floats.
+  /// A run goes along the fold although the stream goes along the side, so each of its values takes a load.
+  bool gathers_runs = false;
 
   int bytes_per_place() const;
 };
@@ -27,11 +31,14 @@ struct Staging {
 /// All that is decided about the kernel of a product. A group takes a tile of the totals through all steps.
 struct Schedule {
   Unit unit = Unit::Scalar;
-  std::array<Axis, 2> axes;   ///< For each side, the work-items and the totals that each holds.
-  int slab = 0;               ///< The steps that are staged at once.
-  int unroll = 1;             ///< Of those, the steps that scalar code takes without a branch.
-  int depth = 2;              ///< The slabs that local memory holds.
-  bool copies_async = false;  ///< Otherwise the next slab waits in registers.
+  /// The tensor cores read side 0 from local memory themselves, for four warps at once, while those go on.
+  bool has_panel = false;
+  bool is_transposed = false;  ///< As the FoldShape that it is for.
+  std::array<Axis, 2> axes;    ///< For each side, the work-items and the totals that each holds.
+  int slab = 0;                ///< The steps that are staged at once.
+  int unroll = 1;              ///< Of those, the steps that scalar code takes without a branch.
+  int depth = 2;               ///< The slabs that local memory holds.
+  bool copies_async = false;   ///< Otherwise the next slab waits in registers.
   /// Zeros fill the last slab and the gaps. Otherwise the steps beyond whole slabs are not staged.
   bool pads = false;
   std::array<Staging, 2> stagings;

@@ -2,13 +2,22 @@
 
 #include <algorithm>
 
+#include "ir/warp_operations.h"
+
 namespace landspout::ir::products {
 namespace {
 
 /// What depends only on the line is computed once for these runs, and what depends only on the run stays in registers.
 constexpr int kRunsOfAnItemInALine = 4;
+constexpr int kBitsBeyondTf32 = 13;
 
 }  // namespace
+
+std::array<Value*, 2> split_float(Builder& builder, Value* bits) {
+  Value* rounded = builder.both(builder.add(bits, 1 << (kBitsBeyondTf32 - 1)), builder.i32(-(1 << kBitsBeyondTf32)));
+  Value* rest = builder.sub(builder.bitcast(bits, Type::F32), builder.bitcast(rounded, Type::F32));
+  return {rounded, builder.bitcast(rest, Type::I32)};
+}
 
 Stage::Stage(const Group& group, size_t side, Value* end)
     : group_(group),
@@ -26,20 +35,25 @@ Stage::Stage(const Group& group, size_t side, Value* end)
   for (Node* node : operand_.prepare) jam_->emit(*node);
 }
 
-/// Neighbouring work-items take neighbouring runs of a line, which lies along the stream.
+/// Neighbouring work-items take neighbouring runs of a line, which lies along the stream. If they gather their runs,
+/// they take neighbouring lines.
 void Stage::deal_out() {
   const Schedule& schedule = group_.schedule;
-  const bool along_fold = operand_.streams_along_fold;
+  const bool along_fold = operand_.streams_along_fold || staging_.gathers_runs;
   const int extent = schedule.axes[side_].extent();
   const int run = staging_.run;
   const int runs = (along_fold ? schedule.slab : extent) / run;
   const int lines = along_fold ? extent : schedule.slab;
   const int items = std::min(schedule.items(), runs * lines);
-  const int width = std::min({runs, items, std::max({kWarp, runs / kRunsOfAnItemInALine, items / lines})});
+  const int width = staging_.gathers_runs
+                        ? std::max(items / lines, 1)
+                        : std::min({runs, items, std::max({kWarp, runs / kRunsOfAnItemInALine, items / lines})});
   takes_part_ = items == schedule.items() ? builder_.boolean(true) : builder_.lt(group_.item, builder_.i32(items));
   Value* item = items == schedule.items() ? group_.item : builder_.op(Op::URem, {group_.item, builder_.i32(items)});
-  Value* first_start = builder_.mul(builder_.op(Op::URem, {item, builder_.i32(width)}), run);
-  Value* first_line = builder_.op(Op::UDiv, {item, builder_.i32(width)});
+  Value* neighbours = builder_.i32(staging_.gathers_runs ? items / width : width);
+  const std::array digits = {builder_.op(Op::URem, {item, neighbours}), builder_.op(Op::UDiv, {item, neighbours})};
+  Value* first_start = builder_.mul(digits[staging_.gathers_runs ? 1 : 0], run);
+  Value* first_line = digits[staging_.gathers_runs ? 0 : 1];
   jam_.emplace(group_.at_corner(runs * lines / items * run));
   for (size_t copy = 0; copy < jam_->size(); ++copy) {
     const int number = static_cast<int>(copy) / run;
@@ -48,7 +62,8 @@ void Stage::deal_out() {
     Value* line = builder_.add(first_line, number / (runs / width) * (items / width));
     if (along_fold) {
       group_.move(*jam_, copy, side_, line);
-      positions_.push_back({start, builder_.add(start, in_run), line});
+      Value* step = builder_.add(start, in_run);
+      positions_.push_back({staging_.gathers_runs ? step : start, step, line});
     } else {
       group_.move(*jam_, copy, side_, start, in_run, run);
       positions_.push_back({line, line, builder_.add(start, in_run)});
@@ -56,7 +71,28 @@ void Stage::deal_out() {
   }
 }
 
+/// The values of a run that stay neighbours in local memory, if it is a panel.
+int Stage::piece() const {
+  return staging_.is_panel ? std::min(staging_.run, kPanelPieceBytes / size_of(staging_.cells[0])) : 1;
+}
+
+/// For the first value of a piece.
+Value* Stage::panel_cell(Value* step, Value* place) const {
+  Value* line = place;
+  Value* position = step;
+  if (staging_.is_step_major) {
+    Value* pitch = builder_.i32(staging_.pitch);
+    line = builder_.add(builder_.mul(builder_.op(Op::UDiv, {place, pitch}), kTransposedPanelLines), step);
+    position = builder_.op(Op::URem, {place, pitch});
+  }
+  Value* turn =
+      builder_.mul(builder_.op(Op::URem, {line, builder_.i32(kPanelPieces)}), staging_.pitch / kPanelPieces / piece());
+  Value* moved = builder_.op(Op::Xor, {builder_.op(Op::UDiv, {position, builder_.i32(piece())}), turn});
+  return builder_.add(builder_.mul(line, staging_.pitch), builder_.mul(moved, piece()));
+}
+
 Value* Stage::cell(Value* slot, Value* step, Value* place) const {
+  if (staging_.is_panel) return builder_.add(builder_.mul(slot, staging_.size), panel_cell(step, place));
   Value* line = builder_.mul(staging_.is_step_major ? step : place, staging_.pitch);
   return builder_.add(builder_.mul(slot, staging_.size), builder_.add(line, staging_.is_step_major ? place : step));
 }
@@ -90,6 +126,20 @@ Values Stage::fetch(Value* first) const {
   return jam.lookup_each(loaded_);
 }
 
+void Stage::store(size_t buffer, Value* slot, size_t copy, Value* value) const {
+  const int in_piece = static_cast<int>(copy) % piece();
+  const Position& first = positions_[copy - in_piece];
+  Value* at = builder_.add(cell(slot, first.step, first.place), in_piece);
+  if (!staging_.is_split) {
+    builder_.store(buffers_[buffer], at, value);
+    return;
+  }
+  for (int offset = 0; Value* part : split_float(builder_, builder_.bitcast(value, Type::I32))) {
+    builder_.store(buffers_[buffer], builder_.add(at, offset), builder_.bitcast(part, Type::F32));
+    offset += staging_.size / 2;
+  }
+}
+
 void Stage::publish(Slab slab, const Values& fetched) const {
   builder_.if_then(takes_part_, [&] {
     Jam jam = enter(slab.first);
@@ -100,8 +150,8 @@ void Stage::publish(Slab slab, const Values& fetched) const {
     for (size_t copy = 0; copy < jam.size(); ++copy) {
       for (size_t i = 0; i < buffers_.size(); ++i) {
         Value* value = to_cell(builder_, jam.lookup(copy, staging_.values[i]));
-        builder_.store(buffers_[i], cell(slab.slot, positions_[copy].step, positions_[copy].place),
-                       builder_.select(is_present(jam, copy, slab.first), value, builder_.constant(value->type, 0)));
+        store(i, slab.slot, copy,
+              builder_.select(is_present(jam, copy, slab.first), value, builder_.constant(value->type, 0)));
       }
     }
   });

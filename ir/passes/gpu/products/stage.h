@@ -9,6 +9,9 @@ struct Slab {
   Value* slot;
 };
 
+/// The bits of a float that is rounded to a TF32, and those of the float that this leaves out.
+std::array<Value*, 2> split_float(Builder& builder, Value* bits);
+
 /// Brings one side's values into local memory, a slab at a time. All work-items of the group share the work.
 class Stage {
  public:
@@ -34,6 +37,9 @@ class Stage {
   };
 
   void deal_out();
+  int piece() const;
+  Value* panel_cell(Value* step, Value* place) const;
+  void store(size_t buffer, Value* slot, size_t copy, Value* value) const;
   Jam enter(Value* first) const;
   Value* is_present(Jam& jam, size_t copy, Value* first) const;
 

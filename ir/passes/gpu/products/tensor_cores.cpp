@@ -1,5 +1,6 @@
 // One instruction multiplies 16 places of side 1 by 8 of side 0, over 32 bytes of steps. Its factors are made of
 // matrices of 8 places by 16 bytes of steps, of which each lane holds one word.
+// With a panel, it multiplies those 16 places by all of side 0.
 #include "ir/passes/gpu/products/multiply.h"
 
 namespace landspout::ir::products {
@@ -7,7 +8,6 @@ namespace {
 
 constexpr int kMatrixPlaces = 8;
 constexpr int kMatrixBytes = 16;
-constexpr int kBitsBeyondTf32 = 13;
 
 /// For each 8 places that the warp has along a side, the words of the earlier and of the later steps.
 using Fragments = std::vector<std::array<Value*, 2>>;
@@ -29,7 +29,6 @@ class TensorCores {
     std::array factors = {read(0, step), read(1, step)};
     std::array<Fragments, 2> rests;
     if (schedule_.unit == Unit::Tf32) rests = {split(factors[0]), split(factors[1])};
-    const size_t across = schedule_.axes[0].copies;
     for (size_t row = 0; row < factors[1].size(); row += 2) {
       for (size_t column = 0; column < factors[0].size(); ++column) {
         const auto product = [&](const Fragments& columns, const Fragments& rows, const Sums& sums) {
@@ -40,8 +39,7 @@ class TensorCores {
           node->attributes.format = format_of(schedule_.unit);
           return node->results();
         };
-        const size_t first = row * across + 2 * column;
-        const std::array own = {first, first + 1, first + across, first + across + 1};
+        const std::array own = totals_of(row, column);
         Sums sums = {totals[own[0]], totals[own[1]], totals[own[2]], totals[own[3]]};
         if (schedule_.unit == Unit::Tf32) sums = product(factors[0], rests[1], product(rests[0], factors[1], sums));
         sums = product(factors[0], factors[1], sums);
@@ -50,7 +48,42 @@ class TensorCores {
     }
   }
 
+  /// Only starts the products.
+  void multiply_by_panel(int step, Values& totals) {
+    const Staging& panel = schedule_.stagings[0];
+    Value* start = builder_.add(builder_.mul(slot_, panel.size), step * (panel.is_step_major ? panel.pitch : 1));
+    Value* start_of_rests = builder_.add(start, panel.size / 2);
+    Fragments factors = read(1, step);
+    const Fragments rests = panel.is_split ? split(factors) : Fragments();
+    for (size_t row = 0; row < factors.size(); row += 2) {
+      std::vector<size_t> own;
+      for (int column = 0; column < schedule_.axes[0].copies / 2; ++column)
+        std::ranges::copy(totals_of(row, column), std::back_inserter(own));
+      const auto add_product = [&](Value* columns, const Fragments& rows) {
+        Values operands = {stages_[0].buffers()[0], columns,      rows[row][0],
+                           rows[row + 1][0],        rows[row][1], rows[row + 1][1]};
+        for (const size_t total : own) operands.push_back(totals[total]);
+        Node* node = builder_.node(panel.is_step_major ? Op::MultiplyTransposedPanel : Op::MultiplyPanel, operands,
+                                   std::vector(own.size(), totals[0]->type));
+        node->attributes.format = format_of(schedule_.unit);
+        for (size_t i = 0; i < own.size(); ++i) totals[own[i]] = node->result(i);
+      };
+      if (panel.is_split) {
+        add_product(start_of_rests, factors);
+        add_product(start, rests);
+      }
+      add_product(start, factors);
+    }
+  }
+
  private:
+  /// Those that the matrices `row` and `row + 1` of side 1 make with one of side 0.
+  std::array<size_t, 4> totals_of(size_t row, size_t column) const {
+    const size_t across = schedule_.axes[0].copies;
+    const size_t first = row * across + 2 * column;
+    return {first, first + 1, first + across, first + across + 1};
+  }
+
   Value* bits_of_item(int lowest, int count) const {
     return builder_.both(builder_.op(Op::UShr, {group_.item, builder_.i32(lowest)}), builder_.i32((1 << count) - 1));
   }
@@ -103,10 +136,9 @@ class TensorCores {
     Fragments rests = fragments;
     for (size_t matrix = 0; matrix < fragments.size(); ++matrix) {
       for (size_t half = 0; half < 2; ++half) {
-        Value*& word = fragments[matrix][half];
-        Value* whole = builder_.bitcast(word, Type::F32);
-        word = builder_.both(builder_.add(word, 1 << (kBitsBeyondTf32 - 1)), builder_.i32(-(1 << kBitsBeyondTf32)));
-        rests[matrix][half] = builder_.bitcast(builder_.sub(whole, builder_.bitcast(word, Type::F32)), Type::I32);
+        const auto [rounded, rest] = split_float(builder_, fragments[matrix][half]);
+        fragments[matrix][half] = rounded;
+        rests[matrix][half] = rest;
       }
     }
     return rests;
@@ -122,15 +154,19 @@ class TensorCores {
 }  // namespace
 
 Values multiply_on_tensor_cores(const Group& group, const Stages& stages, Slab slab, Values totals,
-                                const std::function<void()>& meanwhile) {
+                                const Meanwhile& meanwhile) {
   TensorCores cores(group, stages, slab.slot);
   // Tensor cores round toward zero, which would bias a long sum of floats, so they only sum one slab.
   const bool sums_apart = group.schedule.unit == Unit::Tf32;
   Values sums = sums_apart ? zeros_like(group.builder, totals) : totals;
-  for (int step = 0; step < group.schedule.slab; step += 2 * cores.steps_of_a_matrix()) {
-    cores.multiply(step, sums);
-    if (step == 0) meanwhile();
+  const int steps = 2 * cores.steps_of_a_matrix();
+  for (int step = 0; step < group.schedule.slab; step += steps) {
+    group.schedule.has_panel ? cores.multiply_by_panel(step, sums) : cores.multiply(step, sums);
+    if (step == 0) meanwhile(0);
+    if (step == (group.schedule.has_panel ? steps : 0)) meanwhile(1);
   }
+  if (group.schedule.has_panel)
+    sums = group.builder.node(Op::AwaitPanels, sums, std::vector(sums.size(), sums[0]->type))->results();
   for (size_t i = 0; i < totals.size(); ++i) totals[i] = sums_apart ? group.builder.add(totals[i], sums[i]) : sums[i];
   return totals;
 }

@@ -105,38 +105,50 @@ class TiledFold {
 
   ptrdiff_t total_count() const { return schedule_.totals() * std::ssize(fold_.node->results()); }
 
-  Values multiply(Slab slab, const Values& carried, const std::function<void()>& meanwhile) const {
+  Values multiply(Slab slab, const Values& carried, const Meanwhile& meanwhile) const {
     const Values totals(carried.begin(), carried.begin() + total_count());
     if (schedule_.unit != Unit::Scalar) return multiply_on_tensor_cores(group_, *stages_, slab, totals, meanwhile);
-    meanwhile();
+    meanwhile(0);
+    meanwhile(1);
     return fold_in_order(group_, *stages_, jam_, slab, totals);
   }
 
-  /// The loop carries the totals, and the next slab's values, which are on their way while this one is folded. Local
-  /// memory has two slabs, so that one can be written while slower work-items still read the other.
+  /// The loop carries the totals, and a later slab's values, which are on their way while this one is folded. Local
+  /// memory has two slabs, so that one can be written while slower work-items still read the other. Tensor cores that
+  /// work from a panel leave the work-items time to write the next slab meanwhile.
   Values fold_fetched_slabs(Values initials) const {
-    const auto append = [](Values& values, const Values& more) {
-      values.insert(values.end(), more.begin(), more.end());
+    const auto slab_at = [&](Value* number, int later) {
+      Value* own = builder_.add(number, later);
+      return Slab{first_of(later == 0 ? own : builder_.min(own, builder_.add(slabs_, -1))),
+                  builder_.both(own, builder_.i32(1))};
     };
-    append(initials, (*stages_)[0].fetch(first_));
-    const ptrdiff_t middle = std::ssize(initials);
-    append(initials, (*stages_)[1].fetch(first_));
-    return over_slabs(initials, [&](Value* number, const Values& carried) {
-      const Slab slab{first_of(number), builder_.both(number, builder_.i32(1))};
-      (*stages_)[0].publish(slab, {carried.begin() + total_count(), carried.begin() + middle});
-      (*stages_)[1].publish(slab, {carried.begin() + middle, carried.end()});
+    std::array<Values, 2> fetched = {(*stages_)[0].fetch(first_), (*stages_)[1].fetch(first_)};
+    const auto publish = [&](size_t side, Slab slab) { (*stages_)[side].publish(slab, fetched[side]); };
+    const auto fetch = [&](size_t side, Slab slab) { fetched[side] = (*stages_)[side].fetch(slab.first); };
+    const auto with_fetched = [&](Values values) {
+      for (const Values& more : fetched) values.insert(values.end(), more.begin(), more.end());
+      return values;
+    };
+    for (size_t side = 0; side < 2 && schedule_.has_panel; ++side) {
+      publish(side, slab_at(builder_.i32(0), 0));
+      fetch(side, slab_at(builder_.i32(0), 1));
+    }
+    return over_slabs(with_fetched(std::move(initials)), [&](Value* number, const Values& carried) {
+      const auto middle = carried.begin() + total_count() + std::ssize(fetched[0]);
+      fetched = {Values(carried.begin() + total_count(), middle), Values(middle, carried.end())};
+      for (size_t side = 0; side < 2 && !schedule_.has_panel; ++side) publish(side, slab_at(number, 0));
       builder_.node(Op::Barrier);
-      Value* next = first_of(builder_.min(builder_.add(number, 1), builder_.add(slabs_, -1)));
-      Values coming;
-      for (const Stage& stage : *stages_) append(coming, stage.fetch(next));
-      Values results = multiply(slab, carried, [] {});
-      append(results, coming);
-      return results;
+      for (size_t side = 0; side < 2 && !schedule_.has_panel; ++side) fetch(side, slab_at(number, 1));
+      return with_fetched(multiply(slab_at(number, 0), carried, [&](size_t side) {
+        if (!schedule_.has_panel) return;
+        publish(side, slab_at(number, 1));
+        fetch(side, slab_at(number, 2));
+      }));
     });
   }
 
-  void start_copies(Value* number, Value* slot) const {
-    for (const Stage& stage : *stages_) stage.start_copies({first_of(number), slot}, builder_.lt(number, slabs_));
+  void start_copies(size_t side, Value* number, Value* slot) const {
+    (*stages_)[side].start_copies({first_of(number), slot}, builder_.lt(number, slabs_));
   }
 
   void await_copies(int most_pending) const { builder_.node(Op::AwaitCopies, {builder_.i32(most_pending)}); }
@@ -147,14 +159,15 @@ class TiledFold {
     const int ahead = schedule_.depth - 1;
     for (int number = 0; number < ahead; ++number) {
       if (number > 0) await_copies(ahead);
-      start_copies(builder_.i32(number), builder_.i32(number));
+      for (size_t side = 0; side < 2; ++side) start_copies(side, builder_.i32(number), builder_.i32(number));
     }
     initials.insert(initials.end(), {builder_.i32(0), builder_.i32(ahead)});
     const Values totals = over_slabs(initials, [&](Value* number, const Values& carried) {
       const Slab slab{first_of(number), carried[total_count()]};
       await_copies(ahead - 1);
       builder_.node(Op::Barrier);
-      Values results = multiply(slab, carried, [&] { start_copies(builder_.add(number, ahead), carried.back()); });
+      Values results = multiply(slab, carried,
+                                [&](size_t side) { start_copies(side, builder_.add(number, ahead), carried.back()); });
       Value* is_last = builder_.eq(slab.slot, builder_.i32(ahead));
       results.insert(results.end(), {builder_.select(is_last, builder_.i32(0), builder_.add(slab.slot, 1)), slab.slot});
       return results;
