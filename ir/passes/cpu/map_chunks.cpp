@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ir/analysis/closeness.h"
 #include "ir/analysis/loop_nest.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
@@ -46,13 +47,15 @@ bool streams(Node* node, Speculation& speculation) {
   const auto jumps = [&](const Node* access) {
     if (!is_access(access->op)) return false;
     const std::optional<Polynomial> stride = variance.stride(access->operand(1), loop.index());
-    return !stride || std::abs(stride->as_constant().value_or(INT32_MAX)) > (is_parallel_for(node) ? 2 : 1);
+    if (!stride) return !is_parallel_for(node) || !stays_close(access->operand(1), loop.index(), variance);
+    return std::abs(stride->as_constant().value_or(INT32_MAX)) > (is_parallel_for(node) ? 2 : 1);
   };
   if (!loop.step()->is_constant(1) || !any_within(*node, [](const Node* inner) { return is_access(inner->op); }) ||
       any_within(*node, jumps))
     return false;
   Value* length = Builder(node).sub(loop.high(), loop.low());
-  return !speculation.is_at_most(length, kLeastStream - 1, node) && has_disjoint_iterations(loop, speculation);
+  return !speculation.is_at_most(length, kLeastStream - 1, node) &&
+         (is_parallel_for(node) || has_disjoint_iterations(loop, speculation));
 }
 
 void vectorize(Node* loop) {

@@ -1,6 +1,6 @@
 // Whether neighbouring elements can be read or written with one wide access.
 #pragma once
-#include "ir/analysis/variance.h"
+#include "ir/analysis/closeness.h"
 #include "ir/passes/pass.h"
 
 namespace landspout::ir {
@@ -11,15 +11,9 @@ int widest_access(const Value* buffer, const DeviceTraits& device);
 /// `index` modulo `factor`, a power of two, if it is always the same.
 std::optional<int> residue(const Polynomial& index, int factor, Speculation& speculation);
 
-/// Up to this distance between the elements of neighbouring iterations, they use the same cache lines.
-constexpr int64_t kMostStreamStride = 4;
-
-/// That distance along `index`, for a Load or Store of Global memory: the greatest I64 if it is not constant. For any
-/// other node, zero.
+/// The distance between the elements of neighbouring iterations along `index`, for a Load or Store of Global memory:
+/// the greatest I64 if it is not constant. For any other node, zero.
 int64_t stream_stride(const Node& node, const Value* index, const Variance& variance);
-
-/// Whether most neighbours in `index` give the same or neighbouring values, as for `i / n * stride + i % n`.
-bool stays_close(Value* value, const Value* index, const Variance& variance, int depth = 3);
 
 /// Neighbouring iterations that one work-item should run, so that their accesses combine.
 struct Run {
