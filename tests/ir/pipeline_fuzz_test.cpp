@@ -106,7 +106,7 @@ class Generator : RandomText {
     if (chance(12)) return op("sub " + op("sub " + end + ", 1") + ", " + index);
     if (chance(12)) return op("div " + index + ", 2");
     const int offset = pick({-1, 0, 1, 2});
-    const std::string moved = op(fmt::format("add {}, {}", index, offset));
+    std::string moved = op(fmt::format("add {}, {}", index, offset));
     if (std::abs(offset) <= border_) return moved;
     if (chance(3)) return op("rem " + op("add " + moved + ", " + end) + ", " + end);
     return op("min " + op("max " + moved + ", 0") + ", " + op("sub " + end + ", 1"));

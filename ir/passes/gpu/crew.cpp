@@ -45,7 +45,7 @@ class Crew {
       if (node->op == Op::Break || (node->op == Op::Yield && is_loop(node->owner()->op))) meet(pending);
       if (is_terminator(node->op)) continue;
       if (is_walked_by_all(*node)) {
-        pending = run_structure(*node, std::move(pending));
+        pending = run_structure(*node, pending);
         continue;
       }
       const Effects effects = effects_of(*node);
@@ -74,7 +74,7 @@ class Crew {
     return !is_shared(&node) && (any_within(node, is_shared) || escapes(node));
   }
 
-  Pending run_structure(const Node& node, Pending before) {
+  Pending run_structure(const Node& node, const Pending& before) {
     Pending after = node.op == Op::For ? before : Pending{};
     for (const Region* region : node.regions()) std::ranges::move(run(*region, before), std::back_inserter(after));
     return after;
