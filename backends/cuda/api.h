@@ -23,6 +23,7 @@ namespace landspout::backends::cuda {
   X(cuMemAlloc_v2, Address*, size_t)                                                                          \
   X(cuMemFree_v2, Address)                                                                                    \
   X(cuMemHostAlloc, void**, size_t, unsigned)                                                                 \
+  X(cuMemHostGetDevicePointer_v2, Address*, void*, unsigned)                                                  \
   X(cuMemHostRegister_v2, void*, size_t, unsigned)                                                            \
   X(cuMemHostUnregister, void*)                                                                               \
   X(cuMemcpyHtoDAsync_v2, Address, const void*, size_t, StreamHandle)                                         \

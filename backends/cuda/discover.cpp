@@ -46,7 +46,9 @@ class CudaDevice : public Device {
 
   std::unique_ptr<Memory> allocate(size_t bytes) override { return std::make_unique<Buffer>(context_, bytes); }
   std::unique_ptr<Pin> pin(void* host, size_t bytes) override { return pin_range(context_, host, bytes); }
-  std::unique_ptr<Queue> create_queue() override { return make_queue(context_); }
+  std::unique_ptr<Queue> create_queue() override {
+    return make_queue(context_, target_.starts_early() ? &courier_ : nullptr);
+  }
 
   Binary compile(const ir::Function& kernel) override {
     std::string ptx = emit_ptx(kernel, target_);
@@ -88,6 +90,7 @@ class CudaDevice : public Device {
   }
 
   Context context_;
+  Courier courier_{context_};
   PtxTarget target_;
   DeviceInfo info_;
   ir::DeviceTraits traits_;

@@ -3,6 +3,11 @@
 #include <fmt/format.h>
 
 namespace landspout::backends::cuda {
+namespace {
+
+std::atomic<uint64_t> kernels_loaded = 0;
+
+}  // namespace
 
 std::string assemble(Context& context, std::string ptx) {
   std::array<char, 4096> log{};
@@ -27,23 +32,28 @@ CudaKernel::CudaKernel(Context& context, const std::string& cubin, const std::st
                        const ir::Function& signature, Needs needs)
     : module_(create<ModuleHandle>(context, &Api::cuModuleLoadData, cubin.data())),
       signature_(signature_of(signature)),
-      needs_(needs) {
+      needs_(needs),
+      id_(++kernels_loaded) {
   api().cuModuleGetFunction(&function_, module_.get(), entry.c_str());
   if (needs.dynamic_local_bytes > 0)
     api().cuFuncSetAttribute(function_, kMaxDynamicSharedBytes, needs.dynamic_local_bytes);
 }
 
-void CudaKernel::enqueue(StreamHandle stream, std::array<int32_t, 3> group_counts,
-                         std::span<const KernelArgument> arguments) const {
-  thread_local std::vector<uint64_t> values;
-  thread_local std::vector<void*> pointers;
-  values.resize(arguments.size());
-  pointers.resize(arguments.size());
+std::span<const uint64_t> CudaKernel::pack(std::span<const KernelArgument> arguments) const {
+  thread_local std::vector<uint64_t> words;
+  words.resize(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
     const bool is_scalar = signature_.parameters[i].kind == Parameter::Kind::Scalar;
-    values[i] = is_scalar ? arguments[i].scalar : address_of(arguments[i].buffer);
-    pointers[i] = &values[i];
+    words[i] = is_scalar ? arguments[i].scalar : address_of(arguments[i].buffer);
   }
+  return words;
+}
+
+void CudaKernel::enqueue(StreamHandle stream, std::array<int32_t, 3> group_counts,
+                         std::span<const uint64_t> arguments) const {
+  thread_local std::vector<void*> pointers;
+  pointers.clear();
+  for (const uint64_t& argument : arguments) pointers.push_back(const_cast<uint64_t*>(&argument));
 
   static constexpr LaunchAttribute kEarlyStart = {kProgrammaticSerialization, {1}};
   LaunchConfig config{.shared_bytes = static_cast<unsigned>(needs_.dynamic_local_bytes),

@@ -17,9 +17,12 @@ class CudaKernel : public Kernel {
   CudaKernel(Context& context, const std::string& cubin, const std::string& entry, const ir::Function& signature,
              Needs needs);
 
+  /// A word for each argument. It lasts until the thread's next call.
+  std::span<const uint64_t> pack(std::span<const KernelArgument> arguments) const;
   /// The context has been entered.
-  void enqueue(StreamHandle stream, std::array<int32_t, 3> group_counts,
-               std::span<const KernelArgument> arguments) const;
+  void enqueue(StreamHandle stream, std::array<int32_t, 3> group_counts, std::span<const uint64_t> arguments) const;
+  /// Unlike its address, it is never used again.
+  uint64_t id() const { return id_; }
   bool prints() const { return signature_.prints; }
 
  private:
@@ -27,6 +30,7 @@ class CudaKernel : public Kernel {
   FunctionHandle function_ = nullptr;
   Signature signature_;
   Needs needs_;
+  uint64_t id_;
 };
 
 }  // namespace landspout::backends::cuda

@@ -27,6 +27,20 @@ constexpr size_t kMaxStaticLocalBytes = 48 << 10;
 constexpr unsigned kGlobalSpace = 1;
 constexpr unsigned kSharedSpace = 3;
 
+/// Whether a loop was unrolled to have more loads in flight than the assembler's usual 64 registers can hold.
+bool stages_many_loads(const ir::Function& kernel) {
+  constexpr size_t kMostUsualWords = 64;
+  return ir::any_within(kernel.body(), [](const ir::Node* loop) {
+    if (loop->op != Op::For || loop->attributes.unroll != 1 || !loop->results().empty()) return false;
+    size_t words = 0;
+    for (const ir::Node* node : loop->region().nodes()) {
+      if (node->op != Op::Store || node->operand(0)->buffer.space != ir::Space::Local) continue;
+      words += std::ranges::count_if(node->operands(), [](const ir::Value* v) { return v->defined_by(Op::Load); });
+    }
+    return words > kMostUsualWords;
+  });
+}
+
 /// A tiled fold tempts the assembler to take all registers for one group, though only others can keep the
 /// multiprocessor busy at its barriers. Returns 0 to leave it the choice.
 int groups_to_leave_room_for(const ir::Function& kernel) {
@@ -37,6 +51,7 @@ int groups_to_leave_room_for(const ir::Function& kernel) {
            !ir::contains(*node, Op::AwaitPanels);
   });
   const int items = kernel.group_size[0] * kernel.group_size[1] * kernel.group_size[2];
+  if (folds.empty() && items <= 256 && stages_many_loads(kernel)) return 1;
   if (folds.empty() || (items != 128 && items != 256)) return 0;
   return items == 256 ? 2 : folds[0]->results().size() <= kMostCarriedIn128Registers ? 4 : 3;
 }

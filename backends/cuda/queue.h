@@ -1,9 +1,10 @@
 #pragma once
-#include "backends/cuda/context.h"
+#include "backends/cuda/courier.h"
 
 namespace landspout::backends::cuda {
 
 /// A stream of its own. Its recordings are CUDA graphs.
-std::unique_ptr<Queue> make_queue(Context& context);
+/// Without a courier, the driver does all downloads.
+std::unique_ptr<Queue> make_queue(Context& context, Courier* courier);
 
 }  // namespace landspout::backends::cuda

@@ -133,6 +133,26 @@ TEST_P(Queues, ReplayRecordingsAndSurviveAbandonedOnes) {
   EXPECT_THAT(counter.values(), Each(300));
 }
 
+TEST_P(Queues, BringSmallResultsOfRoundsThatComeBackOftenAndOfReplays) {
+  const Counter counter(device(), *load(kStep)->kernel);
+  const int rounds = device().info().is_gpu ? 1500 : 5;
+  for (int round = 1; round <= rounds; ++round) {
+    counter.count(*counter.queue, 1);
+    ASSERT_THAT(counter.values(), Each(2 * round));
+  }
+  std::vector<int> pinned(kCount);
+  const auto pin = device().pin(pinned.data(), Counter::kBytes);
+  const auto recording = counter.queue->record([&] {
+    counter.count(*counter.queue, 1);
+    counter.queue->download(pinned.data(), counter.first(), Counter::kBytes);
+  });
+  for (int replays = 1, done = rounds; recording && replays < 4; ++replays) {
+    for (int i = 0; i < replays; ++i, ++done) counter.queue->replay(*recording);
+    counter.queue->finish();
+    EXPECT_THAT(pinned, Each(2 * done));
+  }
+}
+
 TEST_P(Queues, ReportThatMemoryHasRunOut) {
   try {
     device().allocate(size_t{1} << 50);
