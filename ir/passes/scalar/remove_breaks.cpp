@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "ir/edit.h"
+#include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
@@ -63,15 +64,30 @@ class BreakRemover {
     Builder(region).yield(node->results());
   }
 
-  /// Makes an If report its Breaks, and returns a new If after it that does the breaking.
+  /// For each result of the Block, the value from before `node` that all Breaks within it give, or null.
+  Values agreed_results(const Node& node) const {
+    const std::vector<Node*> breaks = collect_if(node, [&](const Node* inner) { return inner->target == block_; });
+    Values agreed(break_types_.size());
+    for (size_t i = 0; i < agreed.size() && !breaks.empty(); ++i) {
+      Value* value = breaks.front()->operand(i);
+      const auto agrees = [&](const Node* exit) { return exit->operand(i) == value; };
+      if (!node.defines_inside(value) && std::ranges::all_of(breaks, agrees)) agreed[i] = value;
+    }
+    return agreed;
+  }
+
+  /// Makes an If report its Breaks, and returns a new If after it that does the breaking. What needs no report gets
+  /// none: beside a filler, the count in `if (a || b) count++` would look as if it could start again.
   Node* lift(Node* node) {
     const std::vector<Type> types = types_of(node->results());
+    Values results = agreed_results(*node);
     for (Region* branch : node->regions()) rewrite(*branch, types, true);
     add_flag_results(node);
+    for (size_t i = 0; i < results.size(); ++i) {
+      if (results[i] == nullptr) results[i] = node->result(types.size() + 1 + i);
+    }
     Builder builder(node->next());
-    builder.if_then(node->result(types.size()), [&] {
-      builder.break_to(block_, {node->results().begin() + types.size() + 1, node->results().end()});
-    });
+    builder.if_then(node->result(types.size()), [&] { builder.break_to(block_, results); });
     return node->next();
   }
 
