@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "ir/clone.h"
+#include "ir/edit.h"
 #include "ir/error.h"
 #include "ir/walk.h"
 
@@ -17,6 +18,7 @@ namespace {
 // A GPU reserves a stack for each of its many threads.
 constexpr int kGpuDepth = 256;
 constexpr int kCpuDepth = 2048;
+constexpr size_t kMostInlinedNodes = 200;
 
 /// Whether the function returns `values` right after `node`.
 bool returns_next(const Node& node, const Values& values) {
@@ -117,8 +119,8 @@ class Frames {
 /// Builds the loop for one call. It is built twice: the first time only shows which values the frames must hold.
 class Dispatcher {
  public:
-  Dispatcher(const Module& module, const Callees& callees, Frames& frames, Node& root)
-      : module_(module), callees_(callees), frames_(frames), root_(root), builder_(&root) {}
+  Dispatcher(const Module& module, const Callees& callees, Frames& frames, Node& root, int spare_nodes)
+      : module_(module), callees_(callees), frames_(frames), root_(root), builder_(&root), spare_nodes_(spare_nodes) {}
 
   Node* build() {
     Node* whole = builder_.node(Op::Block);
@@ -214,10 +216,12 @@ class Dispatcher {
   void translate(const Node* node) {
     for (; !is_terminator(node->op) && node->op != Op::Call && !contains(*node, Op::Call) && !escapes(*node);
          node = node->next()) {
+      spare_nodes_ -= 1 + size_of(*node);
       Cloner cloner;
       for (const Values& used : {node->operands(), captures_of(*node)}) cloner.map(used, read(used));
       define(node->results(), cloner.clone(builder_, *node)->results());
     }
+    --spare_nodes_;
     builder_.position = node->position;
     const Values operands = read(node->operands());
     switch (node->op) {
@@ -242,7 +246,7 @@ class Dispatcher {
   }
 
   void leave(const Node& left, const Values& results) {
-    if (exits_of(left).size() > 1) return go_to(left.next(), left.results(), results, depth_);
+    if (exits_of(left).size() > 1 && spare_nodes_ <= 0) return go_to(left.next(), left.results(), results, depth_);
     define(left.results(), results);
     translate(left.next());
   }
@@ -271,6 +275,7 @@ class Dispatcher {
   Frames& frames_;
   Node& root_;
   Builder builder_;
+  int spare_nodes_;  // While there are any, code that several paths reach is copied into each, which saves a dispatch.
   Node* step_ = nullptr;  // Gives the next piece and the depth of its frame.
   Value* depth_ = nullptr;
   std::vector<Piece> pieces_;
@@ -278,20 +283,51 @@ class Dispatcher {
   std::unordered_map<const Value*, Copy> copies_;
 };
 
+void inline_call(Node* call, const Function& callee) {
+  Builder builder(call);
+  Node* block = builder.node(Op::Block);
+  for (const Value* result : call->results()) block->add_result(result->type);
+  Cloner cloner;
+  cloner.map(callee.parameters(), call->operands());
+  builder.fill(block->add_region(), [&] { return cloner.clone_body(builder, callee.body()); });
+  for (Node* exit : collect(*block, Op::Return)) {
+    Builder(exit).break_to(block, exit->operands());
+    exit->erase();
+  }
+  call->replace_with(block->results());
+}
+
+/// Most calls of a branching recursion end at once. Gives each the first test of its callee, so that those need no frame.
+void inline_once(Function& function) {
+  const std::vector<Node*> calls = collect(function.body(), Op::Call);
+  const auto is_own = [&](const Node* call) { return call->attributes.symbol == function.name && !is_tail_call(*call); };
+  const size_t size = collect_if(function.body(), [](const Node*) { return true; }).size();
+  if (calls.size() < 2 || calls.size() * size > kMostInlinedNodes || contains(function.body(), Op::Alloc)) return;
+  Module original;
+  const Function& callee = clone_into(original, function);
+  for (Node* call : calls) {
+    if (is_own(call)) inline_call(call, callee);
+  }
+}
+
 }  // namespace
 
 bool remove_recursion(Function& function, PassContext& context) {
   Module& module = context.program.module;
   const std::vector<Node*> calls = collect(function.body(), Op::Call);
   const int depth = context.device.has_work_groups ? kGpuDepth : kCpuDepth;
+  // Work-items of a warp take turns on different code, so on a GPU there should be little of it.
+  const int spare_nodes = context.device.has_work_groups ? 0 : 2 * kMostInlinedNodes;
+  for (size_t i = 1; i < module.functions.size() && !context.device.has_work_groups; ++i)
+    inline_once(*module.functions[i]);
   for (Node* call : calls) {
     const Callees callees(module, *call);
     Frames frames;
-    Dispatcher(module, callees, frames, *call).build()->erase();
+    Dispatcher(module, callees, frames, *call, spare_nodes).build()->erase();
     Builder builder(call);
     frames.allocate(builder, callees.needs_stack ? depth : 1);
     context.applied(call, callees.needs_stack ? "recursion runs on a stack of its own" : "tail calls became a loop");
-    call->replace_with(Dispatcher(module, callees, frames, *call).build()->results());
+    call->replace_with(Dispatcher(module, callees, frames, *call, spare_nodes).build()->results());
   }
   module.functions.resize(1);
   return !calls.empty();
