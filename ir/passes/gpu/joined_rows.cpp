@@ -280,16 +280,15 @@ class JoinedRows {
       for (size_t i = 0; i < tiles_.size(); ++i) terms[0][i] = builder_.select(is_one_row, combined[i], terms[0][i]);
       columns = builder_.select(is_one_row, builder_.i32(items_), columns);
     }
+    meet(block);  // Only now, so that the terms are fetched while a long row's owner still folds the last ones.
     for (int copy = 0; copy < copies_; ++copy) {
       Value* cell = builder_.add(cell_at(item_), padded(copy * items_));
       for (size_t i = 0; i < tiles_.size(); ++i) builder_.store(tiles_[i], cell, to_cell(builder_, terms[copy][i]));
     }
-    meet(block);
-    Value* offset = builder_.sub(start_, first);
-    const Values folded = fold(first, builder_.max(offset, builder_.i32(0)),
-                               builder_.min(builder_.add(offset, length_), columns), carried);
     barrier();
-    return folded;
+    Value* offset = builder_.sub(start_, first);
+    return fold(first, builder_.max(offset, builder_.i32(0)), builder_.min(builder_.add(offset, length_), columns),
+                carried);
   }
 
   Values load_terms(Value* cell) {
