@@ -10,11 +10,13 @@
 #include "ir/passes/cpu/align_ranges.h"
 #include "ir/passes/cpu/block_folds.h"
 #include "ir/passes/cpu/block_transposes.h"
+#include "ir/passes/cpu/join_short_rounds.h"
 #include "ir/passes/cpu/lockstep.h"
 #include "ir/passes/cpu/loop_over_items.h"
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/private_tables.h"
 #include "ir/passes/gpu/balance_rows.h"
+#include "ir/passes/gpu/bound_loaded_ends.h"
 #include "ir/passes/gpu/choose_tensor_cores.h"
 #include "ir/passes/gpu/coarsen_loops.h"
 #include "ir/passes/gpu/combine_accesses.h"
@@ -27,13 +29,16 @@
 #include "ir/passes/gpu/merge_flags.h"
 #include "ir/passes/gpu/merge_items.h"
 #include "ir/passes/gpu/privatize_atomics.h"
+#include "ir/passes/gpu/rebase_tiles.h"
 #include "ir/passes/gpu/run_ahead.h"
 #include "ir/passes/gpu/scan_rows.h"
 #include "ir/passes/gpu/share_tiles.h"
 #include "ir/passes/gpu/stage_rows.h"
 #include "ir/passes/gpu/tile_folds.h"
 #include "ir/passes/gpu/tile_transposes.h"
+#include "ir/passes/gpu/trim_private_arrays.h"
 #include "ir/passes/gpu/unroll_streams.h"
+#include "ir/passes/gpu/unroll_trees.h"
 #include "ir/passes/jit/forward_heap.h"
 #include "ir/passes/jit/predicate_loops.h"
 #include "ir/passes/jit/share_exits.h"
@@ -107,14 +112,17 @@ constexpr Step kPipeline[] = {
     {"forward-memory", forward_memory},
     {"lead-with-tests", lead_with_tests, Need::Optional},
     {"count-loops", count_loops},
+    {"bound-loaded-ends", bound_loaded_ends, Need::Optional},  // For the loops that are left.
     {"hoist-invariants", hoist_invariants},
     {"rebase-loops", rebase_loops, Need::Optional},
+    {"rebase-tiles", rebase_tiles, Need::Optional},
     {"tighten-bounds", tighten_bounds, Need::Optional},
     {"privatize-buffers", privatize_buffers, Need::Optional},
     {"promote-locations", promote_locations},  // Reads the guards, so before they go.
     {"mask-remainders", mask_remainders, Need::Optional},
     {"remove-checks", remove_checks},
     {"forward-memory", forward_memory},
+    {"trim-private-arrays", trim_private_arrays, Need::Optional},  // Before their loops are unrolled.
     {"split-searches", split_searches, Need::Optional},  // Before what is left of the loop is decided.
     {"expose-accumulations", expose_accumulations},
     {"order-meeting-sorts", order_meeting_sorts},
@@ -144,13 +152,16 @@ constexpr Step kPipeline[] = {
     {"relax-floats", relax_floats},
 
     // From Parallel loops to Grids, shaped for the device.
+    {"unroll-trees", unroll_trees, Need::Optional},
     {"keep-in-step", keep_in_step},
     {"merge-items", merge_items, Need::Optional},
+    {"merge-groups", merge_groups, Need::Optional},
     {"check-before-loops", check_before_loops, Need::Optional},
     {"unroll-strides", unroll_strides, Need::Optional},
     {"take-long-sorts-in-turn", take_long_sorts_in_turn, Need::Optional},
     {"discover-parallelism", discover_parallelism, Need::Optional},
     {"join-short-steps", join_short_steps, Need::Optional},
+    {"join-short-rounds", join_short_rounds, Need::Optional},  // Once all parallel loops are known.
     {"map-scans", map_scans, Need::Optional},  // Before form-nests, which would launch the loops within them.
     {"form-nests", form_nests},
     {"share-sorts", share_sorts, Need::Optional},

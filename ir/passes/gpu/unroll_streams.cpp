@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "ir/analysis/cost.h"
 #include "ir/clone.h"
@@ -18,6 +19,9 @@ namespace {
 
 constexpr int kFewestStreamSteps = 4;
 constexpr int kMostStreamSteps = 16;
+/// With a compute unit to itself, a group has registers to spare, and nothing else to hide the latency of its loads.
+constexpr int kMostLoneSteps = 64;
+constexpr int kMostLoneItems = 256;
 constexpr int kMostUnrolledNodes = 512;
 
 bool is_plain_leaf(const Node* node) {
@@ -70,6 +74,34 @@ bool ask_to_unroll(ForLoop loop, Speculation& speculation) {
   return true;
 }
 
+bool has_a_unit_for_each_group(Grid grid, PassContext& context) {
+  Builder builder(grid.node);
+  Value* groups = builder.i64(1);
+  for (size_t axis = 0; axis < 3; ++axis)
+    groups = builder.mul(groups, builder.convert(grid.group_count(axis), Type::I64));
+  return grid.items_per_group() <= kMostLoneItems && contains(*grid.node, Op::Barrier) &&
+         context.speculation.is_at_most(groups, context.device.compute_units, grid.node);
+}
+
+/// A group on its own takes a short loop in one piece, so that all of its loads are in flight together.
+bool unroll_for_lone_group(ForLoop loop, PassContext& context) {
+  if (escapes(*loop.node) || !contains(*loop.node, Op::Load)) return false;
+  Value* length = Builder(loop.node).trip_count(loop.low(), loop.high(), loop.step());
+  const int64_t most = context.speculation.peek(length, loop.node).high;
+  if (most < kMostStreamSteps || most > kMostLoneSteps || most * cost_of(*loop.node) > 2 * kMostUnrolledNodes ||
+      !has_a_unit_for_each_group({enclosing(loop.node, Op::Grid)}, context))
+    return false;
+  const auto factor = static_cast<int>(std::bit_floor(static_cast<uint64_t>(most)));
+  if (!context.speculation.is_within(length, {0, 2 * factor - 1}, loop.node) ||
+      context.speculation.is_at_most(length, factor - 1, loop.node))
+    return false;
+  context.applied(loop.node, fmt::format("takes {} steps at a time", factor));
+  unroll_by(loop, factor);
+  loop.node->attributes.unroll = kFewestStreamSteps;
+  context.speculation.forget();
+  return true;
+}
+
 bool unroll_stream(ForLoop loop, PassContext& context) {
   if (escapes(*loop.node)) return false;
   if (cost_of(*loop.node) * kFewestStreamSteps > kMostUnrolledNodes) return false;
@@ -94,7 +126,8 @@ bool unroll_streams(Function& function, PassContext& context) {
   bool changed = false;
   for (const Node* grid : collect(function.body(), Op::Grid)) {
     for (Node* loop : collect_if(*grid, is_plain_leaf))
-      changed |= unroll_stream({loop}, context) || ask_to_unroll({loop}, context.speculation);
+      changed |= unroll_for_lone_group({loop}, context) || unroll_stream({loop}, context) ||
+                 ask_to_unroll({loop}, context.speculation);
   }
   if (changed) {
     // A step may read what the one before it wrote.

@@ -70,7 +70,10 @@ void map_scan(ForLoop root, PassContext& context) {
   }
   const int work = device.has_work_groups ? kLeastGpuWork : kLeastCpuWork;
   const int64_t least = has_loop(loops.back().body()) ? 2 : work / size_of(*loops.back().node);
-  if (speculation.is_at_most(total, least, root.node) || !speculation.is_at_most(total, INT32_MAX, root.node)) return;
+  if (speculation.is_at_most(total, least, root.node))
+    return context.declined(root.node, "this loop runs in order: it is too short to gain from running in parts");
+  if (!speculation.is_at_most(total, INT32_MAX, root.node))
+    return context.declined(root.node, "this loop runs in order: it may have more than 2^31 - 1 iterations");
   const ForLoop flat = flatten(loops, counts, builder.convert(total, Type::I32));
   speculation.forget();
   Scan scan(flat, find_accumulations(flat, /*fast_math=*/true));
