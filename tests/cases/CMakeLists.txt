@@ -41,8 +41,10 @@ function(add_device_test name device)
                        ENVIRONMENT "${LANDSPOUT_DEVICE_ENVIRONMENT}")
 endfunction()
 
+# Here every task stays on its device, however slow it is there.
 foreach(device cpu cuda opencl levelzero)
-  add_device_test(cases_${device} ${device} tornado-test --verbose --hotspot --device=${device})
+  add_device_test(cases_${device} ${device} tornado-test --verbose --hotspot --device=${device}
+                  -Dtornado.disabledPasses=move-serial-tasks)
 endforeach()
 add_device_test(fast_products_cuda cuda tornado-test --fast-math --device=cuda -Dproducts.tolerance=1e-3
                 "DeviceSuite#TiledProducts")

@@ -55,10 +55,11 @@ constexpr int kLarge = 1'300'003;
 
 class OnAGpu : public testing::Test {
  protected:
-  explicit OnAGpu(std::string_view task = kIncrement) {
+  explicit OnAGpu(std::string_view task = kIncrement, std::vector<int> grid_bounds = {}) {
     runtime_.code.add_sketch(heap_.task_class, {.module = ir::parse(task),
                                                 .paths = {{.argument = 1}},
-                                                .bindings = {{Binding::Kind::Storage, 0}, {Binding::Kind::Length, 0}}});
+                                                .bindings = {{Binding::Kind::Storage, 0}, {Binding::Kind::Length, 0}},
+                                                .grid_bounds = std::move(grid_bounds)});
   }
 
   /// A graph that increments an array, which is made to hold 0, 1, 2, ..., and downloads it.
@@ -205,7 +206,31 @@ TEST_F(WithSerialCode, ShortTaskStays) {
 TEST_F(WithSerialCode, LongTaskRunsOnTheCpu) {
   expect_result(100'000);
   EXPECT_EQ(gpu_.launching_queues, 0);
-  EXPECT_THAT(heap_.printed, HasSubstr("in one work-item of Fake GPU"));
+  EXPECT_THAT(heap_.printed, HasSubstr("few work-items of Fake GPU busy"));
+}
+
+/// The same for as many steps as the grid says, so that one plan can meet many sizes.
+class WithAGrowingBound : public OnAGpu {
+ protected:
+  WithAGrowingBound() : OnAGpu(kRecurrence, /*grid_bounds=*/{1}) {}
+
+  bool runs_on_gpu(int64_t steps) {
+    const Grid grid{.dimensions = 1, .global = {steps, 1, 1}};
+    plan_->execute(0, {&grid, 1});
+    return &plan_->device_of(0) == &gpu_;
+  }
+};
+
+TEST_F(WithAGrowingBound, TaskIsWeighedAgainForEachSize) {
+  make_plan(Mode::FirstExecution, 100'000);
+  for (const int steps : {10, 100, 90'000, 80'000, 20, 100'000}) EXPECT_EQ(runs_on_gpu(steps), steps <= 100) << steps;
+  std::vector<int32_t> expected(100'000);
+  std::iota(expected.begin(), expected.end(), 0);
+  for (const int steps : {10, 100, 90'000, 80'000, 20, 100'000}) {
+    uint32_t state = 1;
+    for (int32_t& value : std::span(expected).first(steps)) value = static_cast<int32_t>(state = state * state ^ value);
+  }
+  EXPECT_TRUE(expected == array_->elements);
 }
 
 class WithAFault : public OnAGpu, public testing::WithParamInterface<FakeGpu::Kind> {};

@@ -7,6 +7,7 @@
 #include "vm/taskgraph/bind/awaited_classes.h"
 #include "vm/taskgraph/compile/deferral.h"
 #include "vm/taskgraph/compile/linker.h"
+#include "vm/taskgraph/compile/serial_tasks.h"
 #include "vm/taskgraph/errors.h"
 #include "vm/taskgraph/execute/interpreter.h"
 #include "vm/taskgraph/execute/reductions.h"
@@ -314,6 +315,7 @@ void Graph::run(const Request& request) {
   update(request, &request.producers);
   follow_move();
   check_running_totals(state_, *schedule_);
+  const Clock::time_point start = state_.timings.are_wanted ? Clock::now() : Clock::time_point();
   bool has_recovered = false;
   for (;; update(request, &request.producers)) {
     try {
@@ -327,6 +329,7 @@ void Graph::run(const Request& request) {
     }
   }
   progress_.has_begun = false;
+  if (start != Clock::time_point() && is_timing_due(state_, Clock::now() - start)) repetition_.reset();
   if (has_recovered) drop_schedule();  // It may be cut where the execution went on.
 }
 

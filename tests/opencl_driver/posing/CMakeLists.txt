@@ -25,6 +25,9 @@ function(add_workloads_test model exceptions)
   pose_as(workloads_on_${model} ${model})
 endfunction()
 
+add_test(NAME places_of_awkward_tasks COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/places.sh ${PROJECT_BINARY_DIR})
+pose_as(places_of_awkward_tasks radeon)
+
 set(doubles "^(distances|haversine|maxerror|mortgage),")  # These compute in doubles.
 set(compiler POSING_COMPILER=${CMAKE_CURRENT_SOURCE_DIR}/compile.sh)
 add_workloads_test(mesa ${doubles} --device=opencl --fast-math)

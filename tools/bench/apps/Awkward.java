@@ -10,7 +10,7 @@ import uk.ac.manchester.tornado.api.common.TornadoFunctions.Task5;
 
 /**
  * Looks for cliffs: times each of AwkwardTasks as a task and as plain Java. Beyond what an empty task takes in the same graph, and
- * 10 microseconds, none may take more than twice as long as Java. Run it with --hotspot. Usage: Awkward [NAME[=SIZE]...]
+ * 10 microseconds, none may take more than twice as long as Java. Run it with --hotspot. Usage: Awkward places | [NAME[=SIZE]...]
  */
 public final class Awkward {
     private record Entry(String name, int size, Task5<int[], float[], int[], float[], Integer> task) {}
@@ -80,7 +80,7 @@ public final class Awkward {
     }
 
     private static double medianMs(Runnable job) {
-        Job.medianMs(job, SECONDS);
+        Job.medianMs(job, 3 * SECONDS);
         return Job.medianMs(job, SECONDS);
     }
 
@@ -98,7 +98,20 @@ public final class Awkward {
         }
     }
 
+    /** Compiles each task and runs none. */
+    private static void printPlaces() throws Exception {
+        for (Entry entry : ENTRIES) {
+            try (TornadoExecutionPlan plan = Data.of(entry.size).plan(entry.name, entry.task)) {
+                System.out.println(entry.name + "," + plan.withPreCompilation().getDevice(0).getDeviceType());
+            }
+        }
+    }
+
     public static void main(String[] args) throws Exception {
+        if (List.of(args).equals(List.of("places"))) {
+            printPlaces();
+            return;
+        }
         System.out.println("workload,size,java_ms,task_ms,ran_on,verdict");
         double emptyMs;
         try (TornadoExecutionPlan plan = Data.of(1).plan("empty", Awkward::empty)) {

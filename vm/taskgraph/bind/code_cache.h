@@ -28,6 +28,9 @@ struct Variant {
   /// What making it took, whoever asked first.
   std::chrono::nanoseconds specialize_time{}, compile_time{}, load_time{};
   std::atomic_flag is_printed;
+  /// For compile/task_times.h.
+  ir::Module loops;
+  std::once_flag has_loops;
 };
 
 /// A task's sketch, or a sequence of them, with its variants. Thread-safe.

@@ -3,105 +3,202 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
+#include <bit>
 #include <utility>
 
-#include "vm/taskgraph/compile/work.h"
+#include "vm/taskgraph/compile/handovers.h"
+#include "vm/taskgraph/compile/task_times.h"
 
 namespace landspout::taskgraph {
 namespace {
 
-// In nanoseconds.
-constexpr double kPerOperationInOneItem = 3;
-constexpr double kPerOperationOnACore = 0.15;
-constexpr double kPerByteMoved = 0.2;
-/// Waiting for each device in turn, where the graph would have been one replay.
-constexpr double kPerHandover = 100'000;
-/// A kernel's first launch may also load it.
-constexpr double kPerFirstLaunch = 1'000'000;
+/// Compiling a task for the other device, in nanoseconds.
+constexpr double kTimeToCompile = 20e6;
 
-struct Data {
-  double crossing_bytes = 0;  ///< At each execution, were the task to leave its device.
-  double longest = 0;         ///< In elements.
-};
+using Tasks = std::vector<size_t>;
 
-void for_each_entry(const GraphState& state, size_t task,
-                    const std::function<void(const Entry&, const Operand&)>& visit) {
-  for (const Operand& operand : state.tasks[task].operands) {
-    if (!operand.is_data()) continue;
-    for (const LeafRef& leaf : operand.leaves) visit(*state.data.find(*leaf), operand);
-  }
+bool may_move(const GraphState& state, size_t task) {
+  const Placement& placement = state.placements[task];
+  const std::shared_ptr<Code>& code = state.tasks[task].code;
+  // A task that takes a KernelContext was written for its device.
+  return placement.wanted->info().is_gpu && placement.causes.empty() && code && !code->sketch().uses_grid &&
+         std::ranges::count(state.settings->options.disabled, kMoveSerialTasks) == 0;
 }
 
-/// What nobody writes is copied only once, and what only this task uses stays with it.
-Data data_of(const GraphState& state, size_t task) {
-  std::unordered_set<const Entry*> shared;
-  for (size_t other = 0; other < state.tasks.size(); ++other) {
-    if (other != task && state.placements[other].device == state.placements[task].device)
-      for_each_entry(state, other, [&](const Entry& entry, const Operand&) { shared.insert(&entry); });
+/// Returns whether one of the task's integers has a number of bits that it has not had in this place.
+bool note_magnitudes(GraphState& state, size_t task, std::span<const ir::Bits> scalars) {
+  std::vector<uint64_t>& seen = state.placements[task].weighing.magnitudes;
+  const ir::Values& parameters = state.tasks[task].code->sketch().module.entry().parameters();
+  seen.resize(parameters.size());
+  bool is_news = false;
+  for (size_t i = 0; i < seen.size(); ++i) {
+    const ir::Bits size = ir::is_integer(parameters[i]->type) ? std::max(scalars[i], ~scalars[i]) : 0;
+    const uint64_t bit = uint64_t{1} << std::bit_width(static_cast<uint64_t>(size));
+    is_news |= (std::exchange(seen[i], seen[i] | bit) & bit) == 0;
   }
-  Data data;
-  for_each_entry(state, task, [&](const Entry& entry, const Operand& operand) {
-    const bool changes = entry.usage.is_output || entry.usage.is_reloaded;
-    const bool may_leave_graph = entry.is_map_source || (changes && state.audience == Audience::Consumers);
-    if (entry.is_borrowed() || may_leave_graph || (changes && shared.contains(&entry)))
-      data.crossing_bytes += static_cast<double>(entry.leaf->bytes()) * (operand.effect.writes ? 2 : 1);
-    data.longest = std::max<double>(
-        {data.longest, static_cast<double>(entry.leaf->length()), static_cast<double>(operand.leaves.size())});
-  });
-  return data;
+  return is_news;
 }
 
-double cost_of_moving(const Data& data) { return kPerHandover + data.crossing_bytes * kPerByteMoved; }
-
-void move(GraphState& state, size_t task, double gpu_time, const Data& data) {
-  Placement& placement = state.placements[task];
-  placement.reason_to_move =
-      fmt::format("its serial code could take {:.2f} ms in one work-item of {}, and moving its data {:.2f} ms",
-                  gpu_time / 1e6, placement.device->info().name, cost_of_moving(data) / 1e6);
+void leave_gpu(Placement& placement, std::string reason) {
+  placement.reason_to_move = std::move(reason);
   placement.device = &cpu_device();
 }
 
-bool consider(GraphState& state, const Step& step) {
-  const auto work_with = [&](double unknown_trips) {
-    return work_of(step.variant->program, step.arguments.scalars, unknown_trips);
-  };
-  Work work = work_with(1);
-  if (!work.has_unknown_loop && work.serial * kPerOperationInOneItem < kPerHandover) return false;
-  const Data data = data_of(state, step.first_task);
-  // A wrong guess costs nothing if no data crosses, and no parallel part would lose the GPU.
-  if (work.has_unknown_loop && !work.has_parallel_part && data.crossing_bytes == 0) work = work_with(data.longest);
-  const double gpu_time = work.serial * kPerOperationInOneItem;
-  const double cpu_time = (work.serial + work.parallel / cpu_device().traits().compute_units) * kPerOperationOnACore;
-  if (gpu_time > cpu_time + cost_of_moving(data)) {
-    move(state, step.first_task, gpu_time, data);
-    return true;
+void return_to_gpu(Placement& placement) {
+  placement.reason_to_move.clear();
+  placement.device = placement.wanted;
+}
+
+std::string compare(const Placement& placement, std::string_view verb, const TaskTimes& times, double moving) {
+  return fmt::format(
+      "it keeps few work-items of {} busy: it {} {:.3f} ms there, against {:.3f} ms on the CPU and "
+      "{:.3f} ms to move its data",
+      placement.wanted->info().name, verb, times.gpu / 1e6, times.cpu / 1e6, std::max(moving, 0.0) / 1e6);
+}
+
+/// Chooses which of the tasks that are still on their GPUs leave.
+class Chooser {
+ public:
+  Chooser(GraphState& state, std::span<const Step> steps) : state_(state), steps_(steps) {}
+
+  bool run(const Tasks& movable) {
+    Tasks cliffs;
+    std::ranges::copy_if(movable, std::back_inserter(cliffs), [&](size_t task) {
+      return may_be_cliff(steps_[task]) && std::ranges::any_of(times(task), &TaskTimes::is_cliff);
+    });
+    if (cliffs.empty()) return false;
+    // Tasks that share data may gain only if they leave together.
+    std::vector<Tasks> choices = {cliffs, movable};
+    for (const size_t task : cliffs) choices.push_back({task});
+    std::vector<double> gains;
+    std::ranges::transform(choices, std::back_inserter(gains), [&](const Tasks& tasks) { return gain_of(tasks); });
+    const auto best = std::ranges::max_element(gains);
+    if (*best > kNegligibleTime) move(choices[best - gains.begin()]);
+    return *best > kNegligibleTime;
   }
-  // A parallel reduction has to repeat exactly, so a task that may have one never moves between executions.
-  state.placements[step.first_task].wants_timing = work.has_unknown_loop && !work.has_parallel_part;
-  return false;
+
+ private:
+  static constexpr size_t kGuesses = 3;
+  using Times = std::array<TaskTimes, kGuesses>;
+
+  /// If the loops that depend on data are short, if the sequential ones are as long as the data, and if the parallel
+  /// ones are.
+  const Times& times(size_t task) {
+    const auto [known, is_new] = times_.try_emplace(task);
+    const double longest = is_new ? data_size_of(state_, task).longest : 0;
+    const Step& step = steps_[task];
+    if (is_new) known->second = {times_of(step, {}), times_of(step, {longest, 1}), times_of(step, {1, longest})};
+    return known->second;
+  }
+
+  /// The most that leaving could gain, or zero if it could lose.
+  double gain_of(const Tasks& tasks) {
+    std::array<double, kGuesses> gains{};
+    gains.fill(-cost_of_changing_sides(state_, tasks));
+    for (const size_t task : tasks) {
+      for (size_t guess = 0; guess < kGuesses; ++guess) gains[guess] += times(task)[guess].gpu - times(task)[guess].cpu;
+    }
+    return std::ranges::min(gains) < -kNegligibleTime ? 0 : std::ranges::max(gains);
+  }
+
+  void move(const Tasks& tasks) {
+    const double moving = cost_of_changing_sides(state_, tasks);
+    for (const size_t task : tasks) {
+      Placement& placement = state_.placements[task];
+      const TaskTimes worst = std::ranges::max(times(task), {}, [](const TaskTimes& t) { return t.gpu - t.java; });
+      leave_gpu(placement, worst.is_cliff() ? compare(placement, "could take", worst, moving)
+                                            : "another task of its graph is better off on the CPU, and it goes along");
+    }
+  }
+
+  GraphState& state_;
+  std::span<const Step> steps_;
+  std::map<size_t, Times> times_;
+};
+
+/// A parallel reduction has to repeat exactly, so a task that has one never moves between executions.
+bool is_uncertain(const Step& step) {
+  return work_on_gpu(step, {}).is_guessed && may_be_cliff(step) && !reorders_floats(step) &&
+         (times_of(step, {}).is_cliff() || times_of(step, {.trips = kManyTrips}).is_cliff());
 }
 
 }  // namespace
 
 bool move_serial_tasks(GraphState& state, std::span<const Step> steps) {
-  if (std::ranges::count(state.settings->options.disabled, kMoveSerialTasks) > 0) return false;
-  bool has_moved = false;
+  Tasks movable;
+  bool is_news = false;
   for (const Step& step : steps) {
-    // A task that takes a KernelContext was written for its device.
-    const bool is_candidate = step.variant && step.device->info().is_gpu && !step.code->sketch().uses_grid;
-    if (is_candidate && std::exchange(state.placements[step.first_task].weighed, step.variant) != step.variant)
-      has_moved |= consider(state, step);
+    if (!step.variant || !step.device->info().is_gpu || !may_move(state, step.first_task)) continue;
+    movable.push_back(step.first_task);
+    is_news |= state.placements[step.first_task].weighing.variant != step.variant;
+  }
+  if (!is_news) return false;
+  const bool has_moved = Chooser(state, steps).run(movable);
+  for (const size_t task : movable) {
+    Placement& placement = state.placements[task];
+    Weighing& weighing = placement.weighing;
+    const bool stays = placement.device == placement.wanted;
+    if (stays && has_moved) continue;  // It is weighed again beside those that have left.
+    if (std::exchange(weighing.device, placement.device) != placement.device) weighing.magnitudes.clear();
+    note_magnitudes(state, task, steps[task].arguments.scalars);
+    weighing.variant = steps[task].variant;
+    weighing.wants_timing = weighing.is_uncertain = stays && is_uncertain(steps[task]);
+    state.timings.are_wanted |= weighing.is_uncertain;
   }
   return has_moved;
 }
 
+bool has_outgrown_its_place(GraphState& state, const Step& step) {
+  bool is_news = false;
+  std::span<const ir::Bits> scalars = step.arguments.scalars;
+  for (size_t task = step.first_task; task < step.first_task + step.task_count; ++task) {
+    if (step.variant && may_move(state, task)) is_news |= note_magnitudes(state, task, scalars);
+    scalars = scalars.subspan(state.tasks[task].operands.size());
+  }
+  if (!is_news || (step.device->info().is_gpu && !may_be_cliff(step))) return false;
+  // Tasks leave together, so they are weighed together.
+  for (size_t task = 0; task < state.tasks.size(); ++task) {
+    Placement& placement = state.placements[task];
+    if (!may_move(state, task) || (placement.weighing.is_uncertain && placement.device != placement.wanted)) continue;
+    placement.weighing.variant = nullptr;
+    return_to_gpu(placement);
+  }
+  return true;
+}
+
 void move_if_slow(GraphState& state, const Step& step, std::chrono::nanoseconds time) {
-  state.placements[step.first_task].wants_timing = false;
-  const Data data = data_of(state, step.first_task);
-  const auto gpu_time = static_cast<double>(time.count());
-  const double saving = (gpu_time - kPerFirstLaunch) * (1 - kPerOperationOnACore / kPerOperationInOneItem);
-  if (saving > cost_of_moving(data)) move(state, step.first_task, gpu_time, data);
+  const size_t task = step.first_task;
+  Placement& placement = state.placements[task];
+  Weighing& weighing = placement.weighing;
+  weighing.wants_timing = false;
+  if (!may_move(state, task)) return;
+  const auto here = static_cast<double>(time.count());
+  const bool is_on_gpu = step.device == placement.wanted;
+  (is_on_gpu ? weighing.gpu_time : weighing.cpu_time) = here;
+  TaskTimes times = is_on_gpu ? times_given(step, here) : TaskTimes{.gpu = weighing.gpu_time};
+  times.cpu = std::max(times.cpu, weighing.cpu_time);
+  const double moving = cost_of_changing_sides(state, {&task, 1});
+  const double gain = here - (is_on_gpu ? times.cpu : times.gpu) - moving;
+  const double attempt = kTimeToCompile + data_size_of(state, task).bytes * kTimePerByteMoved;
+  if (gain < kNegligibleTime || (is_on_gpu && !times.is_cliff()) ||
+      gain * static_cast<double>(state.timings.executions + 1) < attempt)
+    return;
+  if (is_on_gpu) {
+    leave_gpu(placement, compare(placement, "took", times, moving));
+  } else {
+    return_to_gpu(placement);
+  }
+  weighing.wants_timing = true;
+}
+
+bool is_timing_due(GraphState& state, std::chrono::nanoseconds time) {
+  Timings& timings = state.timings;
+  ++timings.executions;
+  timings.spent += static_cast<double>(time.count());
+  if (timings.spent < std::max(2 * timings.spent_when_timed, kTimeToCompile)) return false;
+  timings.spent_when_timed = timings.spent;
+  for (Placement& placement : state.placements) placement.weighing.wants_timing = placement.weighing.is_uncertain;
+  return true;
 }
 
 }  // namespace landspout::taskgraph

@@ -198,7 +198,7 @@ class Compiler {
     if (step.code && state_.grids[step.first_task].dimensions > 0 && !step.code->sketch().grid_bounds.empty())
       return false;
     return step.variant && step.variant->program.is_fusable && !step.code->sketch().uses_grid &&
-           !reads_written_fields(state_, step);
+           !reads_written_fields(state_, step) && !state_.placements[step.first_task].weighing.is_uncertain;
   }
 
   size_t fusable_run(std::span<const Step> steps) const {

@@ -1,3 +1,5 @@
+// A launch takes as long as its longest work-item, or as all of them shared among the machine's width. The walk follows
+// the scalars that it can, with each loop's index at the middle of its range and the ids of the first work-item.
 #include "vm/taskgraph/compile/work.h"
 
 #include <algorithm>
@@ -12,123 +14,251 @@ namespace {
 
 using ir::Op;
 
-constexpr double kOperationsPerAccess = 8;
+/// For an unknown loop within a long one, such as a row of a sparse matrix.
+constexpr double kInnerTrips = 4;
+/// Enough for any loop that halves or doubles a number.
+constexpr int kMostRehearsedTrips = 64;
 
-/// Follows the scalars that it can, with each loop's index at the middle of its range and the first work-item's ids.
+double operations_of(Op op) {
+  if (ir::is_math(op)) return 32;
+  if (ir::is_access(op) || op == Op::Barrier || op == Op::Shuffle || op == Op::Sqrt) return 8;
+  return op >= Op::Div && op <= Op::URem ? 8 : 1;
+}
+
+struct Cost {
+  double operations = 0;  // Of a usual iteration.
+  double span = 0;        // Of the longest.
+  double time = 0;        // Only of host code.
+  double launches = 0;
+  double serial = 0;      // The operations that are in no parallel code.
+  double usual_span = 0;  // Those of one usual iteration of each launch.
+
+  void add(const Cost& other, double times = 1) {
+    operations += times * other.operations;
+    span += times * other.span;
+    time += times * other.time;
+    launches += times * other.launches;
+    serial += times * other.serial;
+    usual_span += times * other.usual_span;
+  }
+};
+
 class Estimator {
  public:
-  Estimator(const ir::Module& module, double unknown_trips, double inner_trips)
-      : module_(module), unknown_trips_(unknown_trips), inner_trips_(inner_trips) {}
+  Estimator(const ir::Module& module, const Rates& rates, Guess guess)
+      : module_(module), rates_(rates), guess_(guess) {}
 
   Work run(std::span<const ir::Bits> scalars) {
-    for (size_t i = 0; i < scalars.size(); ++i) known_[module_.entry().parameters()[i]] = scalars[i];
-    visit(module_.entry().body(), {});
+    for (size_t i = 0; i < scalars.size(); ++i) known(module_.entry().parameters()[i]) = {scalars[i]};
+    const Cost cost = visit(module_.entry().body(), {});
+    work_.time = cost.time;
+    work_.serial = cost.serial;
+    work_.parallel = std::max(cost.operations - cost.serial, 0.0);
+    work_.span = cost.usual_span;
     return work_;
   }
 
  private:
-  enum class Place : uint8_t { Host, OneItem, ManyItems };
+  struct Sample {
+    std::optional<ir::Bits> bits;
+    bool varies = false;  // Other iterations have other bits.
+  };
   struct Context {
-    Place place = Place::Host;
-    double times = 1;
+    bool is_host = true;
+    double trips = 1;  // Of the sequential loops around it.
+    bool is_parallel = false;
   };
 
-  std::optional<ir::Bits> value_of(const ir::Value* value) const {
-    if (value->is_constant()) return value->bits;
-    const auto found = known_.find(value);
-    return found != known_.end() ? found->second : std::nullopt;
+  Sample& known(const ir::Value* value) {
+    const ir::Function& function = value->scope()->function();
+    return samples_.try_emplace(&function, function.value_count()).first->second[value->id];
+  }
+  Sample sample_of(const ir::Value* value) { return value->is_constant() ? Sample{value->bits} : known(value); }
+  double number_or_guess(const ir::Value* value, double guess) {
+    const std::optional<ir::Bits> bits = sample_of(value).bits;
+    work_.is_guessed |= !bits;
+    return bits ? static_cast<double>(std::max<ir::Bits>(*bits, 0)) : guess;
   }
 
-  void visit(const ir::Region& region, Context context) {
-    for (const ir::Node* node = region.first(); node != nullptr; node = node->next()) {
-      const double operations = context.times * (ir::is_access(node->op) ? kOperationsPerAccess : 1);
-      if (context.place != Place::Host) (context.place == Place::OneItem ? work_.serial : work_.parallel) += operations;
-      if (ir::is_pure(node->op)) {
-        known_[node->result()] = compute(*node);
-      } else if (node->op == Op::Launch) {
-        visit_launch(*node, context);
-      } else if (ir::is_loop(node->op)) {
-        visit_loop(*node, context);
-      } else {
-        visit_branches(*node, context);
-      }
+  Cost in_order(double operations) const {
+    return {.operations = operations, .span = operations, .time = operations * rates_.operation, .serial = operations};
+  }
+
+  Cost visit(const ir::Region& region, Context context) {
+    Cost cost;
+    for (const ir::Node* node = region.first(); node != nullptr; node = node->next()) cost.add(visit(*node, context));
+    return cost;
+  }
+
+  Cost visit(const ir::Node& node, Context context) {
+    constexpr double kOperationsPerComparison = 32;
+    if (ir::is_pure(node.op)) compute(node);
+    if (ir::is_loop(node.op)) return visit_loop(node, context);
+    if (node.op == Op::If) return visit_branches(node, context);
+    if (node.op == Op::Launch) return visit_launch(node, context);
+    if (!node.regions().empty()) return visit(node.region(), context);
+    if (node.op == Op::Copy) return in_order(number_or_guess(node.operand(4), guess_.trips));
+    if (node.op == Op::Sort) {
+      const double count = number_or_guess(node.operand(2), guess_.trips);
+      return in_order(count * std::log2(count + 1) * kOperationsPerComparison);
     }
+    if (context.is_host && rates_.round_trip > 0) return {.time = ir::is_access(node.op) ? rates_.round_trip : 0};
+    Cost cost = in_order(operations_of(node.op));
+    if (node.op == Op::Load && node.operand(0)->buffer.space != ir::Space::Local && !sample_of(node.operand(1)).bits)
+      cost.span += rates_.gather;
+    if (node.op == Op::Barrier) cost.span += rates_.meeting;
+    return cost;
   }
 
-  std::optional<ir::Bits> compute(const ir::Node& node) const {
-    if (node.op == Op::GroupId || node.op == Op::LocalId) return 0;
-    std::vector<ir::Bits> operands;
+  void compute(const ir::Node& node) {
+    Sample result{.varies = node.op == Op::GroupId || node.op == Op::LocalId};
+    if (result.varies) result.bits = 0;
+    operands_.clear();
     for (const ir::Value* operand : node.operands()) {
-      const std::optional<ir::Bits> value = value_of(operand);
-      if (!value) return std::nullopt;
-      operands.push_back(*value);
+      const Sample sample = sample_of(operand);
+      if (sample.bits) operands_.push_back(*sample.bits);
+      result.varies |= sample.varies;
     }
-    return operands.empty() ? std::nullopt : ir::fold(node.op, node.result()->type, node.operand(0)->type, operands);
+    if (!operands_.empty() && operands_.size() == node.operands().size())
+      result.bits = ir::fold(node.op, node.result()->type, node.operand(0)->type, operands_);
+    known(node.result()) = result;
   }
 
-  void visit_branches(const ir::Node& node, Context context) {
-    const std::optional<ir::Bits> condition = node.op == Op::If ? value_of(node.operand(0)) : std::nullopt;
-    if (condition) return visit(node.region(*condition != 0 ? 0 : 1), context);
-    const double before = work_.serial;
-    for (const ir::Region* region : node.regions())
-      visit(*region, {context.place, context.times / static_cast<double>(node.regions().size())});
+  Cost visit_branches(const ir::Node& branch, Context context) {
+    const Sample condition = sample_of(branch.operand(0));
+    const auto visit_side = [&](size_t side) {
+      // This is how a kernel reports a failed check.
+      const ir::Region& region = branch.region(side);
+      return region.last()->op == Op::Return && !ir::has_loop(region) ? Cost() : visit(region, context);
+    };
+    if (condition.bits) {
+      Cost taken = visit_side(*condition.bits != 0 ? 0 : 1);
+      if (condition.varies && !context.is_host) taken.span = std::max(taken.span, visit_side(*condition.bits & 1).span);
+      return taken;
+    }
+    Cost less = visit_side(0);
+    Cost more = visit_side(1);
+    if (std::pair(less.time, less.span) > std::pair(more.time, more.span)) std::swap(less, more);
     // A loop that data may skip, such as the ordered copy of a parallel one, is of unknown length too.
-    const bool may_skip_loop =
-        node.op == Op::If && work_.serial > before && (ir::has_loop(node) || ir::contains(node, Op::Launch));
-    work_.has_unknown_loop |= may_skip_loop;
-    if (may_skip_loop && unknown_trips_ == 1) work_.serial = before;
+    const bool has_loop = ir::has_loop(branch) || more.launches > 0;
+    work_.is_guessed |= has_loop;
+    work_.has_unknown_loop |= has_loop && more.serial > 0 && !context.is_parallel;
+    if (has_loop && guess_.trips == 1 && !(guess_.inner_trips && context.is_parallel)) return less;
+    Cost mean;
+    mean.add(less, 0.5);
+    mean.add(more, 0.5);
+    if (!context.is_host) mean.span = more.span;
+    return mean;
   }
 
   /// Nothing if that depends on data.
-  std::optional<double> count_trips(const ir::Node& loop) {
-    if (loop.op != Op::For) return std::nullopt;
-    const std::optional<ir::Bits> low = value_of(loop.operand(0));
-    const std::optional<ir::Bits> high = value_of(loop.operand(1));
-    const std::optional<ir::Bits> step = value_of(loop.operand(2));
+  std::optional<double> count_trips(ir::ForLoop loop) {
+    const std::optional<ir::Bits> low = sample_of(loop.low()).bits;
+    const std::optional<ir::Bits> high = sample_of(loop.high()).bits;
+    const std::optional<ir::Bits> step = sample_of(loop.step()).bits;
+    known(loop.index()) = {};
     if (!low || !high || !step || *step <= 0) return std::nullopt;
-    known_[loop.region().argument(0)] = *low / 2 + *high / 2;
-    return std::max(0.0,
-                    std::ceil((static_cast<double>(*high) - static_cast<double>(*low)) / static_cast<double>(*step)));
+    known(loop.index()) = {*low / 2 + *high / 2, loop.kind() != ir::LoopKind::Sequential};
+    const double length = static_cast<double>(*high) - static_cast<double>(*low);
+    return std::max(0.0, std::ceil(length / static_cast<double>(*step)));
   }
 
-  void visit_loop(const ir::Node& loop, Context context) {
-    const std::optional<double> trips = count_trips(loop);
-    work_.has_unknown_loop |= !trips && context.place == Place::OneItem;
-    work_.has_unknown_inner_loop |= !trips && context.place == Place::ManyItems;
-    const bool is_inner = context.place == Place::ManyItems || context.times * inner_trips_ > unknown_trips_;
-    context.times *= trips.value_or(is_inner ? inner_trips_ : unknown_trips_ / context.times);
-    if (loop.op == Op::For && loop.attributes.loop != ir::LoopKind::Sequential) context.place = Place::ManyItems;
-    visit(loop.region(), context);
+  /// Runs the scalars of one trip, and returns whether it leaves the loop.
+  bool rehearse(const ir::Node& loop, std::vector<Sample>& carried) {
+    for (size_t i = 0; i < carried.size(); ++i) known(loop.region().argument(i)) = carried[i];
+    for (const ir::Node* node = loop.region().first(); node != nullptr; node = node->next()) {
+      if (ir::is_pure(node->op)) compute(*node);
+      const std::optional<ir::Bits> condition = node->op == Op::If ? sample_of(node->operand(0)).bits : std::nullopt;
+      if (condition && node->region(*condition != 0 ? 0 : 1).last()->op == Op::Break) return true;
+      if (node->op != Op::Yield) continue;
+      for (size_t i = 0; i < carried.size(); ++i) carried[i] = sample_of(node->operand(i));
+    }
+    return loop.region().last()->op != Op::Yield;
   }
 
-  void visit_launch(const ir::Node& launch, Context context) {
+  /// The same for a loop that does not count, such as `for (step = n; step > 0; step /= 2)`.
+  std::optional<double> rehearse_trips(const ir::Node& loop) {
+    std::vector<std::vector<Sample>> history(1);
+    for (const ir::Value* initial : loop.operands()) history[0].push_back(sample_of(initial));
+    const auto is_known = [](const Sample& sample) { return sample.bits.has_value(); };
+    std::optional<double> trips;
+    while (!trips && history.size() <= kMostRehearsedTrips && std::ranges::any_of(history.back(), is_known)) {
+      std::vector<Sample> carried = history.back();
+      if (rehearse(loop, carried)) trips = std::max<size_t>(history.size() - 1, 1);
+      history.push_back(std::move(carried));
+    }
+    for (const ir::Value* argument : loop.region().arguments())
+      known(argument) = trips ? history[static_cast<size_t>(*trips) / 2][argument->index] : Sample();
+    return trips;
+  }
+
+  Cost visit_loop(const ir::Node& loop, Context context) {
+    const bool is_parallel = loop.op == Op::For && loop.attributes.loop != ir::LoopKind::Sequential;
+    const std::optional<double> most =
+        loop.op == Op::For ? count_trips({const_cast<ir::Node*>(&loop)}) : rehearse_trips(loop);
+    const auto leaves = [&](const ir::Node* node) { return node->op == Op::Break && !loop.contains(node->target); };
+    const bool is_exact = most && (loop.op != Op::For || !ir::any_within(loop, leaves));
+    work_.is_guessed |= !is_exact;
+    if (!most && !context.is_host) (context.is_parallel ? work_.has_unknown_inner_loop : work_.has_unknown_loop) = true;
+    double share = std::max(guess_.trips / context.trips, std::min(guess_.trips, kInnerTrips));
+    if (guess_.inner_trips && context.is_parallel) share = most.value_or(*guess_.inner_trips);
+    const double trips = is_exact ? *most : std::min(is_parallel ? guess_.width : share, most.value_or(HUGE_VAL));
+    if (!is_parallel) {
+      Cost cost;
+      cost.add(visit(loop.region(), {context.is_host, context.trips * std::max(trips, 1.0), context.is_parallel}),
+               trips);
+      return cost;
+    }
+    Cost each = visit(loop.region(), {false, context.trips, true});
+    if (!ir::has_loop(loop.region())) each.operations /= rates_.lanes;
+    return side_by_side(each, trips);
+  }
+
+  Cost visit_launch(const ir::Node& launch, Context context) {
     constexpr int kDimensions = 3;
     const ir::Function& kernel = *module_.find(launch.attributes.symbol);
     double items = 1;
     for (int d = 0; d < kDimensions; ++d) {
-      const std::optional<ir::Bits> groups = value_of(launch.operand(d));
-      items *= (groups ? static_cast<double>(std::max<ir::Bits>(*groups, 0)) : std::max(2.0, unknown_trips_)) *
-               kernel.group_size[d];
+      const double size = kernel.group_size[d];
+      items *= size * number_or_guess(launch.operand(d), std::ceil(guess_.width / items / size));
     }
     for (const ir::Value* parameter : kernel.parameters())
-      known_[parameter] = value_of(launch.operand(kDimensions + parameter->index));
+      known(parameter) = sample_of(launch.operand(kDimensions + parameter->index));
     work_.has_parallel_part |= items > 1;
-    const double before = work_.serial + work_.parallel;
-    visit(kernel.body(), {items > 1 ? Place::ManyItems : Place::OneItem, context.times * items});
-    work_.span += (work_.serial + work_.parallel - before) / std::max(items, 1.0);
+    const Cost each = visit(kernel.body(), {false, context.trips, items > 1});
+    Cost cost = side_by_side(each, items);
+    if (items == 1) cost.serial = each.serial;
+    return cost;
+  }
+
+  Cost side_by_side(const Cost& each, double count) const {
+    if (count == 0) return {};
+    const double operations = std::max(each.operations * count, each.span);
+    return {.operations = operations,
+            .span = each.span,
+            .time = rates_.launch + rates_.operation * std::max(each.span, operations / rates_.width),
+            .launches = 1,
+            .usual_span = each.operations};
   }
 
   const ir::Module& module_;
-  double unknown_trips_;
-  double inner_trips_;
-  std::unordered_map<const ir::Value*, std::optional<ir::Bits>> known_;
+  const Rates& rates_;
+  Guess guess_;
+  std::unordered_map<const ir::Function*, std::vector<Sample>> samples_;
+  std::vector<ir::Bits> operands_;
   Work work_;
 };
 
 }  // namespace
 
+Work work_of(const ir::Module& module, std::span<const ir::Bits> scalars, const Rates& rates, Guess guess) {
+  return Estimator(module, rates, guess).run(scalars);
+}
+
 Work work_of(const ir::Program& program, std::span<const ir::Bits> scalars, double unknown_trips, double inner_trips) {
-  return Estimator(program.module, unknown_trips, inner_trips).run(scalars);
+  // With a round trip, host code counts as no operations. The time goes unused.
+  return work_of(program.module, scalars, {.round_trip = 1},
+                 {unknown_trips, std::max(2.0, unknown_trips), inner_trips});
 }
 
 }  // namespace landspout::taskgraph

@@ -167,6 +167,7 @@ void note_writes(GraphState& state, Step& step) {
 
 bool launch(GraphState& state, Step& step, Lanes& lanes, Progress& progress) {
   set_scalars(state, step);
+  if (has_outgrown_its_place(state, step)) return false;
   read_written_fields(state, step, lanes);
   if (!step.mirrored.empty()) {
     if (!mirrors_hold(step)) return false;
@@ -186,7 +187,7 @@ bool launch(GraphState& state, Step& step, Lanes& lanes, Progress& progress) {
   progress.undo_log.save_for(state, step, lanes);
   note_writes(state, step);
   progress.is_in_task = !step.variant;
-  if (step.variant && state.placements[step.first_task].wants_timing) {
+  if (step.variant && state.placements[step.first_task].weighing.wants_timing) {
     lanes.flush();
     const Clock::time_point start = Clock::now();
     add_kernels(state, step, step.arguments.scalars, std::move(buffers), lanes, progress);

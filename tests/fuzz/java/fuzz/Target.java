@@ -46,6 +46,8 @@ final class Target {
             System.setProperty(graph + ".device", name);
         }
         System.setProperty("tornado.recover.bailout", "false");
+        // A task that is slow on a GPU would otherwise test the CPU.
+        System.getProperties().putIfAbsent("tornado.disabledPasses", "move-serial-tasks");
         System.setProperty("tornado.debug", "true");
         System.setProperty("tornado.checkRaces", String.valueOf(name.equals("evaluator")));
         PrintStream errors = System.err;
