@@ -297,10 +297,13 @@ void inline_call(Node* call, const Function& callee) {
   call->replace_with(block->results());
 }
 
-/// Most calls of a branching recursion end at once. Gives each the first test of its callee, so that those need no frame.
+/// Most calls of a branching recursion end at once. Gives each the first test of its callee, so that those need no
+/// frame.
 void inline_once(Function& function) {
   const std::vector<Node*> calls = collect(function.body(), Op::Call);
-  const auto is_own = [&](const Node* call) { return call->attributes.symbol == function.name && !is_tail_call(*call); };
+  const auto is_own = [&](const Node* call) {
+    return call->attributes.symbol == function.name && !is_tail_call(*call);
+  };
   const size_t size = collect_if(function.body(), [](const Node*) { return true; }).size();
   if (calls.size() < 2 || calls.size() * size > kMostInlinedNodes || contains(function.body(), Op::Alloc)) return;
   Module original;
