@@ -66,6 +66,31 @@ public final class Intrinsics {
         });
     }
 
+    public static void copiesAndComparisons() {
+        Hot.then(i -> {
+            char[] chars = "\u00e9abcdefg".repeat(40).substring(i % 2, 20 + i % 300).toCharArray();
+            String before = new String(chars);
+            chars[i * 7 % chars.length] = i % 3 == 0 ? '\u0100' : '\u00ff';
+            String after = new String(chars, 0, chars.length);
+            long[] longs = new long[i % 300 + 1];
+            long[] others = longs.clone();
+            others[i * 11 % others.length] = i % 5 == 0 ? 0 : 1L << i;
+            return before.compareTo(after) + Arrays.mismatch(before.toCharArray(), chars) + (before + after).hashCode()
+                    + Arrays.mismatch(longs, others) + ("\u20ac" + after).substring(1).hashCode()
+                    + Arrays.hashCode(StandardCharsets.US_ASCII.encode(after.substring(1, 8).repeat(9)).array())
+                    + Arrays.hashCode(after.getBytes(StandardCharsets.ISO_8859_1));
+        });
+        int[] numbers = {1, 2, 3, 4};
+        Hot.then(i -> {
+            System.arraycopy(numbers, i % 2, numbers, i < -2 ? 2 : 1 - i % 2, i == -2 ? -1 : 3);
+            return Arrays.hashCode(numbers);
+        }, -1, -2, -4);
+        Class<?>[] types = {Object.class, int.class, Comparable.class, String.class, int[].class, Object[].class, null};
+        Hot.then(i -> (types[i % 6].isAssignableFrom(types[i > 9999 ? 6 : i / 6 % 6]) ? 1 : 0)
+                + (Comparable.class.isAssignableFrom(types[i % 6]) ? 2 : 0)
+                + (Object.class.isAssignableFrom(types[i % 6]) ? 4 : 0), 10_000);
+    }
+
     public static void varHandles() {
         byte[] bytes = new byte[11];
         short[] shorts = new short[3];

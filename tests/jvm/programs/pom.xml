@@ -42,8 +42,5 @@
     <dependency>
       <groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.14.5</version>
     </dependency>
-    <dependency>
-      <groupId>org.mockito</groupId><artifactId>mockito-core</artifactId><version>5.20.0</version>
-    </dependency>
   </dependencies>
 </project>

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "vm/jvm/classes/unloading.h"
 #include "vm/jvm/heap/references.h"
@@ -17,6 +18,8 @@ namespace landspout::jvm {
 namespace {
 
 constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
+constexpr size_t kBlockBytes = 4096;  // The collector's.
+constexpr size_t kCacheLineBytes = 64;
 constexpr uint32_t kRefillsPerWipe = 61;
 
 HeapSettings settings;
@@ -30,26 +33,64 @@ void define_small_kinds() {
       GC_new_kind(GC_new_free_list(), sizeof(void*) | GC_DS_LENGTH, 0, 1);
 }
 
-Object* allocate_small(Contents contents, size_t bytes) {
+/// A native thread's free lists for larger objects, by Contents and then by how many fit in a block. They are not in
+/// its Thread, since each virtual thread has one of those.
+class MediumLists {
+ public:
+  MediumLists() = default;
+  MediumLists(const MediumLists&) = delete;
+  MediumLists& operator=(const MediumLists&) = delete;
+  ~MediumLists() { free_root_memory(std::exchange(heads_, nullptr)); }
+
+  Object*& head(Contents contents, size_t per_block) {
+    if (!heads_) heads_ = static_cast<Heads*>(allocate_root_memory(sizeof(Heads)));
+    return (*heads_)[static_cast<size_t>(contents)][per_block];
+  }
+
+ private:
+  using Heads = std::array<std::array<Object*, kBlockBytes / kMaxSmallObject>, 2>;
+  Heads* heads_ = nullptr;
+};
+
+/// Fills an empty list with the free objects of one block or a few.
+[[gnu::noinline]] void refill(Object*& head, Contents contents, size_t object_bytes) {
   Thread& thread = Thread::current();
-  if (Object* object = pop_free_list(thread, contents, bytes)) return object;
   [[gnu::tls_model("initial-exec")]] static constinit thread_local uint32_t refills = 0;
   if (++refills % kRefillsPerWipe == 0) thread.stack_limit |= kWantsWipe;
   if (settings.stress_period != 0 && refills % settings.stress_period == 0) collect_garbage();
-  if (!make_room(bytes)) return nullptr;
-  const size_t granules = (bytes + kGranule - 1) / kGranule;
-  const auto kind = static_cast<size_t>(contents);
+  if (!make_room(object_bytes)) return;
   call_collector([&] {
-    GC_generic_malloc_many(granules * kGranule, small_kinds[kind],
-                           reinterpret_cast<void**>(&thread.free_lists[kind][granules]));
+    GC_generic_malloc_many(object_bytes, small_kinds[static_cast<size_t>(contents)], reinterpret_cast<void**>(&head));
   });
+  // The next block is likely to be the next one used, and the processor does not fetch ahead across pages.
+  const uintptr_t next = (reinterpret_cast<uintptr_t>(head) | (kBlockBytes - 1)) + 1;
+  for (size_t at = 0; at < kBlockBytes; at += kCacheLineBytes) __builtin_prefetch(std::bit_cast<void*>(next + at), 1);
   unload_dead_classes();
-  return pop_free_list(thread, contents, bytes);
 }
 
-Object* try_allocate(const Class& klass, Contents contents, size_t bytes) {
+Object* take_from(Object*& head, Contents contents, size_t object_bytes) {
+  if (!head) refill(head, contents, object_bytes);
+  Object* object = head;
+  if (object) head = field_at<Object*>(object, 0);
+  return object;
+}
+
+Object* allocate_small(Contents contents, size_t bytes) {
+  const size_t granules = (bytes + kGranule - 1) / kGranule;
+  return take_from(Thread::current().free_lists[static_cast<size_t>(contents)][granules], contents,
+                   granules * kGranule);
+}
+
+Object* allocate_medium(Contents contents, size_t bytes) {
+  [[clang::always_destroy]] static thread_local MediumLists lists;
+  const size_t per_block = kBlockBytes / kGranule / ((bytes + kGranule - 1) / kGranule);
+  return take_from(lists.head(contents, per_block), contents, kBlockBytes / kGranule / per_block * kGranule);
+}
+
+[[gnu::noinline]] Object* try_allocate(const Class& klass, Contents contents, size_t bytes) {
   if (klass.strength != Strength::Strong) return try_allocate_reference(klass);
   if (bytes <= kMaxSmallObject) return allocate_small(contents, bytes);
+  if (bytes <= kBlockBytes / 2) return allocate_medium(contents, bytes);
   unload_dead_classes();
   if (contents == Contents::References || !klass.is_array())
     return static_cast<Object*>(allocate_of_kind(bytes, GC_I_NORMAL));
@@ -57,9 +98,9 @@ Object* try_allocate(const Class& klass, Contents contents, size_t bytes) {
   return static_cast<Object*>(memory ? std::memset(memory, 0, bytes) : nullptr);
 }
 
-Object* allocate(Class& klass, Contents contents, size_t bytes) {
-  Object* object = try_allocate(klass, contents, bytes);
-  if (!object) raise_out_of_memory();
+[[gnu::always_inline]] inline Object* allocate(Class& klass, Contents contents, size_t bytes) {
+  Object* object = klass.strength == Strength::Strong ? pop_free_list(Thread::current(), contents, bytes) : nullptr;
+  if (!object) object = or_out_of_memory(try_allocate(klass, contents, bytes));
   object->klass = &klass;
   return object;
 }

@@ -71,6 +71,21 @@ void copy_array(Object* source, int32_t from, Object* target, int32_t to, int32_
   std::memmove(elements<char>(target).data() + to * size, elements<char>(source).data() + from * size, count * size);
 }
 
+/// Most copies are between arrays of one class, and need no frame.
+Slot copy_array_quickly(Thread& thread, Slot* args, Method& method) {
+  auto* source = from_slot<Object*>(args[0]);
+  auto* target = from_slot<Object*>(args[2]);
+  const uint64_t from = from_slot<uint32_t>(args[1]), to = from_slot<uint32_t>(args[3]);
+  const uint64_t count = from_slot<uint32_t>(args[4]);
+  if (!source || !target || source->klass != target->klass || !source->klass->is_array() ||
+      from + count > static_cast<uint64_t>(source->length) || to + count > static_cast<uint64_t>(target->length)) {
+    return detail::call_builtin<false, void, Object*, int32_t, Object*, int32_t, int32_t>(thread, args, method);
+  }
+  const size_t size = source->klass->element_size;
+  std::memmove(elements<char>(target).data() + to * size, elements<char>(source).data() + from * size, count * size);
+  return 0;
+}
+
 int32_t length_of(Object* array) {
   if (!non_null(array)->klass->is_array()) raise(kArgumentException, "Argument is not an array");
   return array->length;
@@ -130,7 +145,7 @@ void add_accessors(Builtins& array_class, const std::string& type_name) {
 }  // namespace
 
 void add_array_builtins() {
-  Builtins("java/lang/System").add("arraycopy", copy_array);
+  Builtins("java/lang/System").add_entry("arraycopy", copy_array_quickly, reinterpret_cast<void*>(copy_array));
   Builtins array("java/lang/reflect/Array");
   array.add("getLength", length_of)
       .add("get", get_boxed)

@@ -1,5 +1,6 @@
 // Java methods that one instruction or one call of the C library does much faster than their bytecode.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -7,6 +8,7 @@
 #include <numeric>
 
 #include "classfile/opcodes.h"
+#include "vm/jvm/interpreter/interpreter.h"
 #include "vm/jvm/natives/builtins.h"
 
 namespace landspout::jvm {
@@ -25,8 +27,42 @@ int32_t find_mismatch(Object* a, int64_t a_offset, Object* b, int64_t b_offset, 
   const char* first = &field_at<char>(a, a_offset);
   const char* other = &field_at<char>(b, b_offset);
   const size_t bytes = static_cast<size_t>(length) << log2_size;
-  if (std::memcmp(first, other, bytes) == 0) return ~0;
-  return static_cast<int32_t>((std::mismatch(first, first + bytes, other).first - first) >> log2_size);
+  constexpr size_t kBlock = 256;
+  size_t at = 0;
+  while (at + kBlock <= bytes && std::memcmp(first + at, other + at, kBlock) == 0) at += kBlock;
+  for (; at + sizeof(uint64_t) <= bytes; at += sizeof(uint64_t)) {
+    uint64_t words[2];
+    std::memcpy(&words[0], first + at, sizeof(uint64_t));
+    std::memcpy(&words[1], other + at, sizeof(uint64_t));
+    if (words[0] != words[1])
+      return static_cast<int32_t>((at + std::countr_zero(words[0] ^ words[1]) / 8) >> log2_size);
+  }
+  return ~static_cast<int32_t>((bytes - at) >> log2_size);
+}
+
+/// Copies elements for as long as they are below the limit, and gives their number. The parameters are those of
+/// System.arraycopy(), where a byte[] may hold chars. Bad ranges are left to the method's own code.
+template <typename From, typename To, unsigned kLimit>
+Slot copy_characters(Thread& thread, Slot* args, Method& method) {
+  const size_t count = from_slot<uint32_t>(args[4]);
+  const auto start_of = [&]<typename T>(T, size_t argument) -> T* {
+    auto* array = from_slot<Object*>(args[argument]);
+    const size_t start = from_slot<uint32_t>(args[argument + 1]);
+    const bool fits = array && (start + count) * sizeof(T) <= size_t{array->klass->element_size} * array->length;
+    return fits ? elements<T>(array).data() + start : nullptr;
+  };
+  const From* source = start_of(From(), 0);
+  To* target = start_of(To(), 2);
+  if (!source || !target || args[0] == args[2]) return interpret(thread, args, method);
+  constexpr size_t kBlock = 16;
+  size_t done = 0;
+  for (std::array<From, kBlock> block; done + kBlock <= count; done += kBlock) {
+    std::copy_n(source + done, kBlock, block.begin());
+    if (std::reduce(block.begin(), block.end(), From{0}, std::bit_or<From>()) >= kLimit) break;
+    std::ranges::copy(block, target + done);
+  }
+  for (; done < count && source[done] < kLimit; ++done) target[done] = source[done];
+  return done;
 }
 
 bool equal_bytes(Object* a, Object* b) noexcept {
@@ -110,10 +146,18 @@ void add_intrinsics() {
       .add("initNativeMemory(",
            [](int64_t address, int64_t bytes) noexcept { std::memset(&field_at<char>(nullptr, address), 0, bytes); });
   Builtins("java/lang/StringLatin1")
+      .add_entry("inflate([BI[CII", copy_characters<uint8_t, uint16_t, 256>)
+      .add_entry("inflate([BI[BII", copy_characters<uint8_t, uint16_t, 256>)
       .add("equals(", equal_bytes)
       .add("indexOfChar(", find_byte)
       .add("indexOf([BI[BII", find_bytes);
-  Builtins("java/lang/StringCoding").add("countPositives(", count_ascii_prefix);
+  Builtins("java/lang/StringUTF16")
+      .add_entry("compress([CI[BII", copy_characters<uint16_t, uint8_t, 256>)
+      .add_entry("compress([BI[BII", copy_characters<uint16_t, uint8_t, 256>);
+  Builtins("java/lang/StringCoding")
+      .add("countPositives(", count_ascii_prefix)
+      .add_entry("implEncodeISOArray(", copy_characters<uint16_t, uint8_t, 256>)
+      .add_entry("implEncodeAsciiArray(", copy_characters<uint16_t, uint8_t, 128>);
 }
 
 }  // namespace landspout::jvm

@@ -9,7 +9,8 @@ namespace landspout::jvm {
 namespace {
 
 Object* clone(Object* self) {
-  if (!is_instance(self, *known::cloneable)) raise("java/lang/CloneNotSupportedException", self->klass->java_name());
+  if (!self->klass->is_array() && !is_instance(self, *known::cloneable))
+    raise("java/lang/CloneNotSupportedException", self->klass->java_name());
   return shallow_copy(self);
 }
 

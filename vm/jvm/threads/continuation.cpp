@@ -1,7 +1,6 @@
 #include "vm/jvm/threads/continuation.h"
 
 #include <sys/mman.h>
-#include <ucontext.h>
 
 #include <mutex>
 
@@ -18,7 +17,6 @@ struct Continuation {
   bool has_ended = false;
   Thread* thread = nullptr;
   Thread* parent = nullptr;
-  ucontext_t* other_side = nullptr;  // That of the parent while the continuation runs, and otherwise its own.
 };
 
 namespace {
@@ -97,14 +95,22 @@ void hand_over(Thread& from, Thread& to) {
   to.make_current();
 }
 
-void change_sides(Continuation& continuation, Thread& from, Thread& to) {
-  ucontext_t here{};
-  ucontext_t* there = std::exchange(continuation.other_side, &here);
+/// What lies at the end of a suspended stack.
+struct Suspension {
+  std::array<uintptr_t, 6> registers;
+  void (*resume)();
+};
+
+/// The C library's swapcontext() makes a system call, and its kilobyte would cost most waiting threads a second page.
+[[gnu::naked]] void switch_stacks(uintptr_t* /*own_end*/, uintptr_t /*other_end*/) {
+  asm("push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15;"
+      "mov %rsp, (%rdi); mov %rsi, %rsp;"
+      "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret");
+}
+
+void change_sides(Thread& from, Thread& to) {
   hand_over(from, to);
-  with_registers_on_stack([&](uintptr_t stack_end) {
-    from.suspended_at = stack_end;
-    swapcontext(&here, there);
-  });
+  switch_stacks(&from.suspended_at, to.suspended_at);
 }
 
 void run_from_start() {
@@ -125,18 +131,13 @@ Continuation& create(Object* object, bool is_virtual_thread) {
     raise("java/lang/OutOfMemoryError", "unable to create a stack for a virtual thread");
   }
   continuation.thread->set_stack(*stack);
+  // Above it lies a return address of null, where an unwinder stops.
+  auto* return_address = new (std::bit_cast<void**>(stack->high) - 1) void*();
+  auto* start = new (reinterpret_cast<Suspension*>(return_address) - 1) Suspension{.resume = run_from_start};
+  std::atomic_signal_fence(std::memory_order_release);
+  continuation.thread->suspended_at = reinterpret_cast<uintptr_t>(start);
   if (is_virtual_thread) set_thread_of(Thread::current().object, continuation.thread);
   return *(vm_continuation(object) = &continuation);
-}
-
-void start(Continuation& continuation) {
-  const StackBounds stack = continuation.thread->stack;
-  ucontext_t context{};
-  getcontext(&context);
-  context.uc_stack = {.ss_sp = std::bit_cast<void*>(stack.low), .ss_flags = 0, .ss_size = stack.high - stack.low};
-  makecontext(&context, run_from_start, 0);
-  continuation.other_side = &context;
-  change_sides(continuation, *continuation.parent, *continuation.thread);
 }
 
 void end(Continuation& continuation) {
@@ -154,15 +155,11 @@ void run_continuation(Object* continuation, bool is_virtual_thread) {
   Continuation* started = vm_continuation(continuation);
   Continuation& running = started ? *started : create(continuation, is_virtual_thread);
   running.parent = &Thread::current();
-  if (started) {
-    change_sides(running, *running.parent, *running.thread);
-  } else {
-    start(running);
-  }
+  change_sides(*running.parent, *running.thread);
   if (running.has_ended) end(running);
 }
 
-void yield_continuation(Thread& thread) { change_sides(*thread.continuation, thread, *thread.continuation->parent); }
+void yield_continuation(Thread& thread) { change_sides(thread, *thread.continuation->parent); }
 
 bool can_unmount(const Thread& thread) {
   return thread.continuation && thread.continuation->is_virtual_thread && thread.pins == 0;

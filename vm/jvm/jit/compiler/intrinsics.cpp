@@ -27,7 +27,7 @@ bool Intrinsics::translate() {
       {"java/lang/Thread", &Intrinsics::thread},
       {"java/lang/StringUTF16", &Intrinsics::utf16},
       {"java/lang/invoke/MethodHandleImpl", &Intrinsics::method_handle},
-      {"java/lang/ref/Reference", &Intrinsics::reachability},
+      {"java/lang/ref/Reference", &Intrinsics::reference_object},
       {"jdk/internal/misc/Unsafe", &Intrinsics::unsafe},
       {"jdk/internal/util/Preconditions", &Intrinsics::check_index},
       {"uk/ac/manchester/tornado/api/types/arrays/TornadoNativeArray", &Intrinsics::native_array},
@@ -92,14 +92,14 @@ bool Intrinsics::object() {
 }
 
 bool Intrinsics::mirror() {
-  if (name_ == "isInstance") {
-    const Class* known = mirrored_class(0);
-    Value* type = known ? graph_.pointer(known)
-                        : graph_.load_pointer(reference(0), field_named(*call_.target->owner, kVmField).offset);
-    return give(graph_.is_subtype(translator_.class_of(call_.arguments[1]), type));
-  }
-  if (name_ != "isAssignableFrom" || !mirrored_class(0) || !mirrored_class(1)) return false;
-  return give(builder_.boolean(translator_.runtime_.is_subtype(*mirrored_class(1), *mirrored_class(0))));
+  const auto type_of = [&](size_t argument) {
+    const Class* known = mirrored_class(argument);
+    return known ? graph_.pointer(known)
+                 : graph_.load_pointer(reference(argument), field_named(*call_.target->owner, kVmField).offset);
+  };
+  if (name_ == "isInstance") return give(graph_.is_subtype(translator_.class_of(call_.arguments[1]), type_of(0)));
+  if (name_ != "isAssignableFrom") return false;
+  return !translator_.check_not_null(call_.arguments[1]) || give(graph_.is_subtype(type_of(1), type_of(0)));
 }
 
 bool Intrinsics::thread() {
@@ -124,7 +124,11 @@ bool Intrinsics::method_handle() {
   return give(builder_.boolean(call_.arguments[0].is(Item::Kind::Value) && call_.number(0)->is_constant()));
 }
 
-bool Intrinsics::reachability() {
+bool Intrinsics::reference_object() {
+  if (name_ == "refersTo0") {
+    Value* referent = graph_.load(graph_.place_of(reference(0), field_named(*call_.target->owner, "referent")));
+    return give(builder_.eq(referent, reference(1)));
+  }
   if (name_ != "reachabilityFence") return false;
   // Nothing can be waiting for a virtual object to die.
   if (!call_.arguments[0].is(Item::Kind::Virtual)) builder_.node(Op::KeepAlive, {reference(0)});

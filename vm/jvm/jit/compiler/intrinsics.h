@@ -27,7 +27,7 @@ class Intrinsics {
   bool thread();
   bool check_index();
   bool method_handle();
-  bool reachability();
+  bool reference_object();
   bool utf16();
 
   // memory_intrinsics.cpp
