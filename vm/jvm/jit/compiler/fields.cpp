@@ -77,10 +77,11 @@ Item Translator::read_field(const Item& holder, const Field& field) {
 
 /// Dynamic languages set a site's target a few times, and then leave it. Only a constant handle can be inlined.
 Value* Translator::guess_target(Object* call_site, const Field& field, Value* loaded) {
-  constexpr uint32_t kMostVersions = 2;
+  constexpr uint32_t kVersionsForOne = 2;
+  constexpr uint32_t kVersionsForAll = 4;
   if (!call_site || !runtime_.is_subtype(*call_site->klass, *field.owner)) return loaded;
   const Guess guess = guess_from(reinterpret_cast<uint64_t>(call_site), 0);
-  if (context_.code.version >= kMostVersions && runtime_.was_wrong(guess)) return loaded;
+  if (context_.code.version >= (runtime_.was_wrong(guess) ? kVersionsForOne : kVersionsForAll)) return loaded;
   Value* present = graph_.constant(atomic_load(field_at<Object*>(call_site, field.offset)));
   guard(builder_.eq(loaded, present), ir::Reason::Cast, guess);
   return present;
