@@ -24,6 +24,9 @@
       <groupId>org.apache.commons</groupId><artifactId>commons-text</artifactId><version>1.12.0</version>
     </dependency>
     <dependency>
+      <groupId>org.hamcrest</groupId><artifactId>hamcrest</artifactId><version>3.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.easymock</groupId><artifactId>easymock</artifactId><version>5.6.0</version>
     </dependency>
     <dependency>
