@@ -48,7 +48,7 @@ class Generator : RandomText {
 
   void step(int depth) {
     const unsigned which = random_();
-    switch (pick({0, 1, 2, 2, 2, 3, 4, 5, 6, 7, 8})) {
+    switch (pick({0, 1, 2, 2, 2, 3, 4, 5, 6, 7, 8, 9})) {
       case 0: return known_.push_back(load(which, somewhere()));
       case 1:
         text_ += fmt::format("store {}, {}, {}\n", array(which), at(somewhere()), cell(any(), "3", any()));
@@ -57,6 +57,7 @@ class Generator : RandomText {
       case 3: return fold(which, "[loop=parallel reduce=add]", "1");
       case 4: return fold(which, "", chance(2) ? "1" : "31");
       case 5: return argmax(which);
+      case 9: return recur(which);
       case 6: return square(which);
       case 7:
         text_ += fmt::format("if {} {{\nbreak ^done {}\n}}\n", op("eq " + op("and " + any() + ", 7") + ", 3"), any());
@@ -93,6 +94,16 @@ class Generator : RandomText {
     text_ += fmt::format("for {} {} ({}) {{\n", range(), chance(4) ? "" : "[loop=parallel]", i);
     text_ += fmt::format("store {}, {}, {}\n}}\n", array(which), at(i),
                          op("xor " + load(which, i) + ", " + term(which % 3 + 1, i)));
+  }
+
+  void recur(unsigned which) {
+    const std::string i = fresh();
+    const int lag = pick({1, 2, 5});
+    text_ += fmt::format("for {}, %n, 1 ({}) {{\n", lag, i);
+    const std::string earlier = load(which, op(fmt::format("sub {}, {}", i, lag)));
+    const std::string place = chance(2) ? i : op("urem " + op("and " + earlier + ", 1023") + ", %n");
+    const std::string value = cell(earlier, "3", load(random_(), place));
+    text_ += fmt::format("store {}, {}, {}\n}}\n", array(which), at(i), value);
   }
 
   void square(unsigned which) {

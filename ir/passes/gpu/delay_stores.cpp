@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <unordered_set>
 #include <vector>
 
 #include "ir/analysis/access.h"
@@ -17,12 +18,13 @@ constexpr int kFewItemsDivisor = 4;
 
 class Delayer {
  public:
-  Delayer(const Node& grid, Speculation& speculation) : grid_(grid), speculation_(speculation) {}
+  Delayer(Node& grid, Speculation& speculation) : grid_(grid), speculation_(speculation) {}
 
   bool changed = false;
 
   void visit(const Region& region) {
     for (Node* node : region.nodes()) {
+      if (is_pure(node->op) && !waiting_.empty()) behind_.insert(node);
       if (is_pure(node->op)) continue;
       const bool is_plain = is_single_access(*node) && node->operand(0)->buffer.space == Space::Global;
       if (is_plain && node->op == Op::Load && pass(node)) continue;
@@ -38,9 +40,9 @@ class Delayer {
     Polynomial index;
   };
 
-  bool is_never_zero(const Polynomial& distance, Node* at) {
+  bool is_never_zero(const Polynomial& distance) {
     if (distance.has_factor([&](const Value* factor) { return grid_.defines_inside(factor); })) return false;
-    Builder builder(at);
+    Builder builder(&grid_);
     Value* value = distance.build(builder, Type::I32);
     return speculation_.compares(Op::Ne, value, builder.i32(0), nullptr);
   }
@@ -51,12 +53,30 @@ class Delayer {
     const Polynomial index = Polynomial::of(load->operand(1));
     for (const auto& [store, place] : std::views::reverse(waiting_)) {
       if (!may_alias(store->operand(0), buffer)) continue;
-      if (store->operand(0) != buffer || (place != index && !is_never_zero(place - index, load))) return false;
+      if (store->operand(0) != buffer || (place != index && !is_never_zero(place - index))) return false;
       is_worth_moving_ = changed = true;
       if (place != index) continue;
-      load->replace_with({Builder(load).narrow(store->operand(2), buffer->buffer.element)});
-      break;
+      const Node* before = load->previous();
+      Value* stored = Builder(load).narrow(store->operand(2), buffer->buffer.element);
+      for (Node* added = load->previous(); added != before; added = added->previous()) behind_.insert(added);
+      load->replace_with({stored});
+      return true;
     }
+    if (!waiting_.empty()) behind_.insert(load);
+    if (is_worth_moving_) bring_forward(load);
+    return true;
+  }
+
+  /// Moves the node, with what it needs, to where the first waiting store was: a driver moves no load past the branch
+  /// within a division. Returns false if it needs what has to stay behind.
+  bool bring_forward(Node* node) {
+    if (!behind_.contains(node)) return true;
+    const auto is_ready = [&](const Value* value) {
+      return !behind_.contains(value->node) || (is_pure(value->node->op) && bring_forward(value->node));
+    };
+    if (!std::ranges::all_of(node->operands(), is_ready)) return false;
+    node->move_before(waiting_.front().store);
+    behind_.erase(node);
     return true;
   }
 
@@ -64,12 +84,14 @@ class Delayer {
     for (const Waiting& each : is_worth_moving_ ? std::span(waiting_) : std::span<Waiting>())
       each.store->move_before(node);
     waiting_.clear();
+    behind_.clear();
     is_worth_moving_ = false;
   }
 
-  const Node& grid_;
+  Node& grid_;
   Speculation& speculation_;
   std::vector<Waiting> waiting_;
+  std::unordered_set<const Node*> behind_;  // What follows the first waiting store.
   bool is_worth_moving_ = false;
 };
 

@@ -10,8 +10,9 @@ bool is_bound_by_latency(Grid grid, PassContext& context);
 /// Whether the loop stores to an array that it also loads from, as a recurrence does.
 bool works_in_place(ForLoop loop);
 
-/// In such Grids, moves stores below the loads of other elements that follow them, and gives a load of the same element
-/// the stored value. A driver cannot know the strides, so it would wait for memory at each step of a recurrence.
+/// In such Grids, moves loads above the stores to other elements that precede them, and gives a load of the same
+/// element the stored value. A driver cannot know the strides, so it would wait for memory at each step of a
+/// recurrence.
 bool delay_stores(Function& function, PassContext& context);
 
 }  // namespace landspout::ir
