@@ -15,6 +15,7 @@
 #include "ir/passes/cpu/loop_over_items.h"
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/private_tables.h"
+#include "ir/passes/cpu/vectorize_tiles.h"
 #include "ir/passes/gpu/balance_rows.h"
 #include "ir/passes/gpu/bound_loaded_ends.h"
 #include "ir/passes/gpu/choose_tensor_cores.h"
@@ -169,6 +170,7 @@ constexpr Step kPipeline[] = {
     {"spill-private-buffers", spill_private_buffers},
     {"block-folds", block_folds, Need::Optional},
     {"block-transposes", block_transposes, Need::Optional},
+    {"vectorize-tiles", vectorize_tiles, Need::Optional},
     {"map-chunks", map_chunks},
     {"align-ranges", align_ranges, Need::Optional},
     {"map-reductions", map_reductions},

@@ -28,7 +28,7 @@ bool is_tile(const Value* buffer) { return buffer->node != nullptr && is_tile_al
 
 enum class Aim : uint8_t {
   NoTiles,
-  /// For a group that keeps tiles in local memory: no element is computed twice, or by the work-item that folds it.
+  /// Where tiles stay anyway: no element is computed twice, or within a fold, whose steps cannot run side by side.
   NoRepeats,
 };
 
@@ -333,9 +333,9 @@ bool dissolve_tiles(Function& function, PassContext& context) {
   }
   simplify(function);
   context.speculation.forget();
-  const bool is_for_groups = context.device.has_work_groups && would_keep_tiles(function, context.speculation);
-  if (is_for_groups) dissolve(function, Aim::NoRepeats, context.speculation);
-  if (!is_for_groups || !tiles_fit_a_group(function, context.device))
+  const bool keeps_tiles = would_keep_tiles(function, context.speculation);
+  if (keeps_tiles) dissolve(function, Aim::NoRepeats, context.speculation);
+  if (!keeps_tiles || !tiles_fit_a_group(function, context.device))
     dissolve(function, Aim::NoTiles, context.speculation);
   for (const Node* tile : tiles_of(function)) {
     context.declined(tile,
