@@ -43,6 +43,7 @@
 #include "ir/passes/jit/forward_heap.h"
 #include "ir/passes/jit/predicate_loops.h"
 #include "ir/passes/jit/share_exits.h"
+#include "ir/passes/loops/block_steps.h"
 #include "ir/passes/loops/count_loops.h"
 #include "ir/passes/loops/discover_parallelism.h"
 #include "ir/passes/loops/dissolve_tiles.h"
@@ -128,6 +129,7 @@ constexpr Step kPipeline[] = {
     {"expose-accumulations", expose_accumulations},
     {"order-meeting-sorts", order_meeting_sorts},
     {"dissolve-tiles", dissolve_tiles, Need::Optional},
+    {"block-steps", block_steps, Need::Optional},
     {"parallelize", parallelize},
     {"share-tiles", share_tiles, Need::Optional},
     {"unblock-loops", unblock_loops, Need::Optional},  // Before fusion, which needs equal ranges.

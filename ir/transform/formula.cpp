@@ -19,11 +19,18 @@ Value* join(Node* branch, Value* then, Value* otherwise) {
   return branch->add_result(then->type);
 }
 
-Content follow(const Region& region, const Value* buffer, const Polynomial& element, Content content) {
+/// As Builder::if_else(), with no If for a test that holds.
+Values branch(Builder& builder, Value* test, const Builder::Branch& then, const Builder::Branch& otherwise) {
+  return test->is_constant(1) ? then() : builder.if_else(test, then, otherwise);
+}
+
+}  // namespace
+
+Content follow_element(const Region& region, const Value* buffer, const Polynomial& element, Content content) {
   for (Node* node : region.nodes()) {
     if (node->op == Op::If) {
-      const Content then = follow(node->region(0), buffer, element, content);
-      const Content otherwise = follow(node->region(1), buffer, element, content);
+      const Content then = follow_element(node->region(0), buffer, element, content);
+      const Content otherwise = follow_element(node->region(1), buffer, element, content);
       content = {join(node, then.value, otherwise.value), join(node, then.is_stored, otherwise.is_stored)};
     } else if (is_access(node->op) && node->operand(0) == buffer && Polynomial::of(node->operand(1)) == element) {
       Builder builder(node);
@@ -37,19 +44,12 @@ Content follow(const Region& region, const Value* buffer, const Polynomial& elem
   return content;
 }
 
-/// As Builder::if_else(), with no If for a test that holds.
-Values branch(Builder& builder, Value* test, const Builder::Branch& then, const Builder::Branch& otherwise) {
-  return test->is_constant(1) ? then() : builder.if_else(test, then, otherwise);
-}
-
-}  // namespace
-
 std::vector<Content> hold_in_registers(const Producer& producer, const Output& output) {
   const Builder builder(producer.root());
   const Content none{builder.constant(type_of(output.buffer->buffer.element), 0), builder.boolean(false)};
   std::vector<Content> contents;
   for (const Polynomial& element : output.elements)
-    contents.push_back(follow(producer.body(), output.buffer, element, none));
+    contents.push_back(follow_element(producer.body(), output.buffer, element, none));
   return contents;
 }
 

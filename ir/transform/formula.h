@@ -14,6 +14,10 @@ struct Content {
   Value* is_stored = nullptr;
 };
 
+/// Makes the loads of one element take what it holds from registers, and returns what it holds at the end. The stores
+/// stay.
+Content follow_element(const Region& region, const Value* buffer, const Polynomial& element, Content content);
+
 /// Makes the nest take what it has stored to the output from registers, and returns the content of each element at
 /// the end of its body. The stores stay.
 std::vector<Content> hold_in_registers(const Producer& producer, const Output& output);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ir/analysis/access.h"
+#include "ir/analysis/matrix_update.h"
 #include "ir/analysis/producer.h"
 #include "ir/passes/loops/product_site.h"
 #include "ir/transform/extremes.h"
@@ -49,27 +50,16 @@ class Packer {
   }
 
  private:
-  /// The columns of a row that has those of all others: any of a rectangle, or the base of a triangle.
+  /// The columns of all rows together.
   std::optional<Extremes::Range> longest_row() const {
-    const auto slope_of = [&](Value* end) {
-      const Polynomial polynomial = Polynomial::of(end);
-      const bool is_linear = !polynomial.without(rows_.index()).has_factor([&](const Value* factor) {
-        return rows_.node->defines_inside(factor);
-      });
-      return is_linear ? polynomial.stride(rows_.index()) : std::nullopt;
-    };
-    const auto is_gentle = [](const std::optional<Polynomial>& slope) {
-      return slope == Polynomial() || slope == Polynomial(1);
-    };
-    const std::optional<Polynomial> low = slope_of(columns_.low());
-    const std::optional<Polynomial> high = slope_of(columns_.high());
-    if (!is_gentle(low) || !is_gentle(high) || (!low->is_zero() && !high->is_zero())) return std::nullopt;
+    if (!has_longest_row(rows_, columns_)) return std::nullopt;
     Builder builder(rows_.node);
     Values ends;
     for (const auto& [end, row] :
          {std::pair(columns_.low(), rows_.low()), {columns_.high(), builder.add(rows_.high(), -1)}}) {
       if (!speculation_.is_within(end, {-kMostColumns, kMostColumns}, nullptr)) return std::nullopt;
-      ends.push_back((Polynomial::of(end).without(rows_.index()) + *slope_of(end) * Polynomial({row}, 1))
+      const Polynomial bound = Polynomial::of(end);
+      ends.push_back((bound.without(rows_.index()) + *bound.stride(rows_.index()) * Polynomial({row}, 1))
                          .build(builder, Type::I32));
     }
     // Without rows, the source reads nothing.

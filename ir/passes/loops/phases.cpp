@@ -7,8 +7,9 @@
 namespace landspout::ir {
 namespace {
 
-/// This many rows keep a device busy, so each can go through the phases by itself, and no launch has to wait for them.
-constexpr int64_t kManyRows = 256;
+/// With this many rows that a group can share, each goes through the phases by itself, and no launch waits for them.
+constexpr int64_t kManyRows = 16;
+constexpr int64_t kMostColumns = 1 << 15;
 
 /// The outermost of the parallel loops that do nothing but run `loop`, and change neither its range nor `pivot`.
 Node* outermost_around(ForLoop loop, const Polynomial& pivot, Speculation& speculation) {
@@ -23,8 +24,10 @@ Node* outermost_around(ForLoop loop, const Polynomial& pivot, Speculation& specu
     if (effects.may_throw || !outer->results().empty() || !std::ranges::all_of(outer->region().nodes(), is_idle) ||
         varies(loop.low()) || varies(loop.high()) || pivot.has_factor(varies))
       break;
-    Value* rows = Builder(outer).trip_count(outer->operand(0), outer->operand(1), outer->operand(2));
-    if (!speculation.is_at_most(rows, kManyRows - 1, outer)) break;
+    const auto has_at_most = [&](ForLoop some, int64_t trips) {
+      return speculation.is_at_most(Builder(outer).trip_count(some.low(), some.high(), some.step()), trips, outer);
+    };
+    if (!has_at_most({outer}, kManyRows - 1) && has_at_most(loop, kMostColumns)) break;
     outermost = outer;
   }
   return outermost;
