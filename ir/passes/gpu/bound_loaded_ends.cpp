@@ -70,6 +70,8 @@ void copy_rest(Node* load) {
   };
   const auto original = [&] {
     for (Node* node : rest) builder.insert(node);
+    // It will hardly ever run, so it is not worth the time to compile it well.
+    for (Node* loop : collect(builder.region(), Op::For)) loop->attributes.unroll = 1;
     return end->operands();
   };
   end->set_operands(builder.if_else(builder.op(Op::ULt, {load->result(), builder.i32(kBound)}), copy, original));
@@ -78,7 +80,8 @@ void copy_rest(Node* load) {
 }  // namespace
 
 bool bound_loaded_ends(Function& function, PassContext& context) {
-  if (!context.device.has_work_groups) return false;
+  // Drivers that turn a group into loops, as PoCL does, can crash on loops with barriers in both sides of a branch.
+  if (!context.device.has_work_groups || !context.device.has_early_return) return false;
   bool changed = false;
   for (Node* grid : collect(function.body(), Op::Grid)) {
     Node* load = size_of(*grid) <= kMostCopiedNodes ? find_load({grid}) : nullptr;
