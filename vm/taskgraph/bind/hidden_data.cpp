@@ -28,6 +28,8 @@ void refuse_hidden_writes(const frontend::Sketch& sketch) {
     for (int at = effects[i].writes ? sketch.bindings[i].path : -1; at >= 0; at = sketch.paths[at].parent) {
       const frontend::Path& path = sketch.paths[at];
       if (path.step != frontend::Path::Step::Field || !hides_its_fields(*path.field.owner)) continue;
+      // A lambda only passes on what the program has given it, and can therefore declare.
+      if (path.field.owner->name.find("$$Lambda") != std::string::npos) continue;
       throw ir::Unsupported(ir::Obstacle{"jdk-object",
                                          fmt::format("it writes into a {}, which no transfer would bring back",
                                                      classfile::dotted_name(path.field.owner->name)),
