@@ -9,8 +9,9 @@ expected=$("$1" --hotspot -cp "$2" PlainCalls)
 diff <(echo "$expected") <("$1" --offload-calls=always --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
 diff <(printf '%s\n' Arrays.parallel{Prefix,Sort} DoubleStream.{average,toArray} IntStream.{allMatch,anyMatch,count,forEach,max,min,reduce,toArray} LongStream.sum \
   PlainCalls.{fill,largest,scale,sum,tiny}) <(sed -nE 's/^calls of ([A-Za-z.]+) .*: [0-9]+ on cpu.*/\1/p' "$told" | sort -u)
-test "$(grep -c 'warning: ' "$told")" = 1
+test "$(grep -c 'warning: ' "$told")" = 2
 grep -q 'warning: calls of PlainCalls.describe stay on the host' "$told"
+grep -q 'warning: calls of PlainCalls.tally stay on the host' "$told"
 grep -q 'calls of PlainCalls.divide .* they stayed because on cpu it threw java.lang.ArithmeticException' "$told"
 
 diff <(echo "$expected") <("$1" --offload-calls --device=cpu --explain -cp "$2" PlainCalls 2>"$told")

@@ -1,5 +1,6 @@
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.stream.IntStream;
 import uk.ac.manchester.tornado.api.annotations.Parallel;
 import uk.ac.manchester.tornado.api.annotations.Reduce;
@@ -39,6 +40,12 @@ public class PlainCalls {
     private static void describe(int[] values, String[] last) {
         for (@Parallel int i = 0; i < values.length; i++) {
             last[0] = values[i] == 3 ? Integer.toHexString(i) : last[0];
+        }
+    }
+
+    private static void tally(int[] values, AtomicIntegerArray bins) {
+        for (@Parallel int i = 0; i < values.length; i++) {
+            bins.incrementAndGet(values[i] & 1);
         }
     }
 
@@ -96,6 +103,7 @@ public class PlainCalls {
             subclass.fill(round);
             sum(TABLE, total);
             describe(subclass.own, last);
+            tally(subclass.own, new AtomicIntegerArray(2));
             Out.show(Arrays.hashCode(out), Arrays.hashCode(TABLE), Arrays.hashCode(subclass.own), total, last);
         }
         Out.show(largest(out));

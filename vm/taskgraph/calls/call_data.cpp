@@ -41,6 +41,12 @@ bool is_only_updated(const ir::Value& buffer) {
 }  // namespace
 
 std::string volatile_field_of(Heap& heap, const BoundTask& task) {
+  // The elements of an atomic array are as good as volatile.
+  for (const frontend::Path& path : task.code->sketch().paths) {
+    const frontend::Field& field = path.field;
+    if (field.owner != nullptr && field.owner->name.starts_with(kAtomics) && field.name == "array")
+      return field.owner->name.substr(kAtomics.size()) + ".array";
+  }
   const ir::Values& parameters = task.code->sketch().module.entry().parameters();
   for (size_t i = 0; i < task.operands.size(); ++i) {
     const Operand& operand = task.operands[i];
