@@ -39,7 +39,6 @@ constexpr HostOnly kHostOnly[] = {
     {"java/math/", "big-number", "allocates numbers of any size"},
     {"java/text/", "string", "makes strings"},
     {"java/util/regex/", "string", "works on strings"},
-    {"java/lang/String.format", "string", "makes a string"},
     {"java/util/stream/", "stream", "runs the JDK's own streams"},
     {"java/lang/Thread", "thread", "uses the host's threads"},
     {"java/util/concurrent/ThreadLocalRandom", "thread", "uses the host's threads"},
@@ -155,7 +154,19 @@ void invoke(Context& context, const Step& step) {
   const Dispatch dispatch = step.opcode == Opcode::Invokestatic    ? Dispatch::Static
                             : step.opcode == Opcode::Invokespecial ? Dispatch::Exact
                                                                    : Dispatch::Virtual;
-  call_member(context, *context.walker.frame().method.owner, context.walker.pool().member_ref(step.operand), dispatch);
+  const classfile::MemberRef member = context.walker.pool().member_ref(step.operand);
+  const auto run = [&] { call_member(context, *context.walker.frame().method.owner, member, dispatch); };
+  if (context.throwing_depth == 0 || !member.descriptor.ends_with(")Ljava/lang/String;") || has_handlers(context))
+    return run();
+  // Text that cannot be made leaves a gap in the message, and the rest of the exception is kept.
+  try {
+    context.walker.attempt(run);
+  } catch (const ir::Unsupported&) {
+    if (context.walker.is_exhausted()) throw;
+    const size_t count = classfile::parse_method_descriptor(member.descriptor).parameters.size();
+    context.walker.replace(count + (dispatch == Dispatch::Static ? 0 : 1),
+                           new_string(context, {.pattern = "...", .has_gaps = true}));
+  }
 }
 
 void enter_method(Context& context, Frame& frame) {

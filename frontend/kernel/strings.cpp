@@ -42,6 +42,15 @@ class Joiner {
     for (const Slot& detail : string.fields) details_.push_back(detail.value);
   }
 
+  void leave_out() {
+    if (!is_about_to_throw(context_)) {
+      context_.walker.refuse("string-concat", "joining strings allocates, and a kernel cannot allocate objects",
+                             "store the numbers or characters in an array, and make the string after execute()");
+    }
+    add_constant("...");
+    text_.has_gaps = true;
+  }
+
   Slot finish(bool is_literal = false) {
     text_.is_literal = is_literal;
     return new_string(context_, text_, details_);
@@ -55,15 +64,6 @@ class Joiner {
     details_.push_back(value);
   }
 
-  void leave_out() {
-    if (!is_about_to_throw(context_)) {
-      context_.walker.refuse("string-concat", "joining strings allocates, and a kernel cannot allocate objects",
-                             "store the numbers or characters in an array, and make the string after execute()");
-    }
-    add_constant("...");
-    text_.has_gaps = true;
-  }
-
   Context& context_;
   Text text_;
   ir::Values details_;
@@ -72,6 +72,37 @@ class Joiner {
 void value_of(Context& context, const Call& call) {
   Joiner joiner(context);
   joiner.add(call.argument(0), call.type.parameters.front());
+  call.give(joiner.finish());
+}
+
+/// String.format, for an exception's message. A conversion with flags, or one that rounds, is left out.
+void format(Context& context, const Call& call) {
+  const std::optional<std::string> pattern = constant_text(context, call.argument(call.count - 2));
+  const Slot values = call.argument(call.count - 1);
+  if (!is_about_to_throw(context) || !pattern || !values.is(Slot::Kind::Virtual)) {
+    context.refuse("string", "String.format makes a string, which a kernel cannot do",
+                   "do it before or after execute(), and pass numbers in arrays");
+  }
+  const std::vector<Slot> pieces = context.object(values).fields;
+  Joiner joiner(context);
+  for (size_t at = 0, next = 0; at < pattern->size(); ++at) {
+    if ((*pattern)[at] != '%') {
+      joiner.add_constant(pattern->substr(at, 1));
+      continue;
+    }
+    const size_t end = std::min(pattern->find_first_not_of("0123456789$<-#+ ,(.", at + 1), pattern->size());
+    const std::string conversion = pattern->substr(at + 1, end - at);
+    at = end;
+    if (conversion == "%" || conversion == "n") {
+      joiner.add_constant(conversion == "n" ? "\n" : "%");
+    } else if ((conversion == "d" || conversion == "s") && next < pieces.size() &&
+               !pieces[next].is(Slot::Kind::Choice)) {
+      joiner.add(pieces[next++], "L");
+    } else {
+      next += conversion.find_first_of("$<") == std::string::npos ? 1 : 0;
+      joiner.leave_out();
+    }
+  }
   call.give(joiner.finish());
 }
 
@@ -226,6 +257,7 @@ void add_string_intrinsics(Intrinsics& table) {
   table["java/lang/StringBuilder.<init>()"] = table["java/lang/StringBuilder.<init>(I)"] = do_nothing;
   table["java/lang/StringBuilder.toString"] = finish_builder;
   table["java/lang/String.length"] = table["java/lang/String.charAt"] = read_constant;
+  table["java/lang/String.format"] = table["java/lang/String.formatted"] = format;
   table["java/lang/String.toCharArray"] = to_char_array;
   table["java/lang/Throwable.toString"] = describe_throwable;
   table["java/lang/Throwable.initCause"] = set_cause;

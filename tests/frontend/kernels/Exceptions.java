@@ -6,6 +6,7 @@ import static kernels.Checks.throwsAlike;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import java.util.function.IntUnaryOperator;
 import kernels.SmallObjects.Cell;
 import uk.ac.manchester.tornado.api.types.arrays.IntArray;
 
@@ -56,15 +57,24 @@ public final class Exceptions {
         }
     }
 
-    private static void ownExceptionIsWhole() {
-        Throwable thrown = Checks.thrownBy(() -> Checks.execute(Checks::map, Exceptions::divideOrExplain, Checks.inputs(), null));
-        if (!thrown.toString().equals("Bad {divisor} in row 3 3 -0.5 java.lang.ArithmeticException: / by zero")) {
-            throw new AssertionError(thrown);
-        }
+    private static void throwsAs(String name, String text, IntUnaryOperator function) {
+        Checks.check(name, () -> {
+            Throwable thrown = Checks.thrownBy(() -> Checks.execute(Checks::map, function, Checks.inputs(), null));
+            if (!thrown.toString().equals(text)) {
+                throw new AssertionError(thrown);
+            }
+        });
     }
 
     static void check() {
-        Checks.check("own exception with fields and a cause", Exceptions::ownExceptionIsWhole);
+        throwsAs("own exception with fields and a cause", "Bad {divisor} in row 3 3 -0.5 java.lang.ArithmeticException: / by zero",
+                Exceptions::divideOrExplain);
+        throwsAs("text that cannot be made", "Bad ... in row -20 -20 1.0 null", x -> {
+            throw new BadRow(Integer.toHexString(x), x, 1, null);
+        });
+        throwsAs("formatted in part", "java.lang.IllegalStateException: -20 is ...% of 2.5", x -> {
+            throw new IllegalStateException("%d is %.2f%% of %s".formatted(x, x / 3.0, 2.5));
+        });
         same("cause of a caught exception", x -> {
             try {
                 return divideOrExplain(x);
@@ -139,13 +149,13 @@ public final class Exceptions {
         for (int first : new int[] {5, 6}) {
             throwsAlike("one of two formatted exceptions", false, x -> x < first ? x : throwEither(x));
         }
-        Checks.refused("one message for two exceptions", x -> {
+        throwsAlike("one message for two exceptions", false, x -> {
             if (x > 5) {
                 String message = String.format("%08x", x);
                 throw x % 2 == 0 ? new TooLarge(message) : new IllegalStateException(message);
             }
             return x;
-        }, "String.format");
+        });
         Checks.refused("reading a message with a gap", x -> {
             try {
                 return withGap(x);
