@@ -6,7 +6,9 @@ import java.util.Arrays;
 import uk.ac.manchester.tornado.api.*;
 
 public class TilesOfLoadedLength {
-    static final int TILE = 16, GROUPS = 3, ITEMS = 32, ROWS = 70;
+    static final int TILE = 16, GROUPS = 3, ROWS = 70;
+    /** Each has a row of the tile to read, so that past the last row they all stop. */
+    static final int ITEMS = TILE;
 
     static void blend(KernelContext context, int[] lastRow, float[] rows, float[] out, int width) {
         int item = context.localIdx, last = lastRow[0];
