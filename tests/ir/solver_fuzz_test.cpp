@@ -117,8 +117,17 @@ class Generator : RandomText {
   void fold(unsigned which, const std::string& kind, const std::string& factor) {
     const std::string i = fresh(), part = fresh(), total = fresh();
     text_ += fmt::format("{} = for {}, {} {} ({}, {}) {{\n", total, range(), any(), kind, i, part);
-    const std::string value = term(which, i);
-    text_ += "yield " + (factor == "1" ? op("add " + part + ", " + value) : cell(part, factor, value)) + "\n}\n";
+    const auto next = [&](const std::string& value) {
+      return factor == "1" ? op("add " + part + ", " + value) : cell(part, factor, value);
+    };
+    if (chance(3)) {
+      const std::string chosen = fresh();
+      text_ += fmt::format("{}: i32 = if {} {{\n", chosen, op("lt " + load(which, i) + ", 60"));
+      text_ += "yield " + next(term(which + 1, i)) + "\n} else {\n";
+      text_ += "yield " + (chance(2) ? part : next(term(which, i))) + "\n}\nyield " + chosen + "\n}\n";
+    } else {
+      text_ += "yield " + next(term(which, i)) + "\n}\n";
+    }
     known_.push_back(total);
   }
 

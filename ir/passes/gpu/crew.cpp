@@ -12,8 +12,6 @@
 namespace landspout::ir {
 namespace {
 
-constexpr int kUnrolledStepsOfAPart = 4;
-
 Value* count_of(Builder& builder, ForLoop loop) {
   return builder.convert(builder.trip_count(loop.low(), loop.high(), loop.step()), Type::I32);
 }
@@ -86,7 +84,7 @@ class Crew {
     make_sequential(root);
     switch (shared.kind) {
       case SharedLoop::Kind::Spread: return root->replace_with(spread(shared));
-      case SharedLoop::Kind::Parts: return run_in_parts({root});
+      case SharedLoop::Kind::Parts: return run_in_parts({root}, shared.copies);
       case SharedLoop::Kind::Ordered:
         return root->replace_with(team_.share(*shared.row, {.items = plan_.lanes(), .copies = shared.copies}));
     }
@@ -132,14 +130,15 @@ class Crew {
     const ForLoop rounds =
         builder_.for_loop(lane_, total, builder_.i32(plan_.lanes() * shared.copies), identities, round);
     rounds.node->attributes.unroll = 1;
-    for (Node* guard : collect(*rounds.node, Op::Guard)) set_rank(*guard, numbers[0]);
+    // Several copies have one check each.
+    for (size_t i = 0; Node* guard : collect(*rounds.node, Op::Guard)) set_rank(*guard, numbers[i++ % numbers.size()]);
     if (identities.empty()) return {};
     GroupReduction reduction(builder_, device_, plan_.lanes(), lane_, shared.combiners, identities);
     return combine(builder_, shared.combiners, root.initials(),
                    team_.broadcast(reduction.reduce(rounds.node->results())));
   }
 
-  void run_in_parts(ForLoop loop) {
+  void run_in_parts(ForLoop loop, int copies) {
     Value* count = count_of(builder_, loop);
     const Type type = loop.index()->type;
     renumber(loop, builder_.convert(count, type), loop.step());
@@ -152,7 +151,7 @@ class Crew {
     const Values slots = scan.allocate(builder_, Space::Local, builder_.i32(plan_.lanes()));
     Node* part = Cloner().clone(builder_, *loop.node);
     part->set_operands(operands);
-    part->attributes.unroll = kUnrolledStepsOfAPart;
+    part->attributes.unroll = copies;
     Scan::write(builder_, slots, lane_, part->results());
     builder_.node(Op::Barrier);
     for (int distance = 1; distance < plan_.lanes(); distance *= 2) {

@@ -18,9 +18,9 @@ namespace {
 
 using Kind = SharedLoop::Kind;
 
-constexpr int64_t kMostTrips = 1 << 15;
 constexpr double kUnknownTrips = 16;
 constexpr int kMostCopies = 8;
+constexpr int kCopiesOfAPart = 4;
 constexpr int kMostRoundCost = 512;
 constexpr double kCyclesOfAnOperation = 4;  // If the next one needs it.
 constexpr double kSectorBytes = 32;
@@ -59,8 +59,8 @@ std::optional<double> CrewPlan::most_trips(Node* loop) {
   if (loop->op != Op::For) return std::nullopt;
   Value* trips = Builder(loop).trip_count(loop->operand(0), loop->operand(1), loop->operand(2));
   const int64_t most = context_.speculation.peek(trips, loop).high;
-  if (most > kMostTrips) return std::nullopt;
-  magnitude(trips, 1, 2 * kMostTrips, loop, context_.speculation);
+  if (most > most_trips_) return std::nullopt;
+  magnitude(trips, 1, 2 * most_trips_, loop, context_.speculation);
   return static_cast<double>(std::max<int64_t>(most, 0));
 }
 
@@ -123,16 +123,20 @@ std::optional<CrewCost> CrewPlan::share(ForLoop loop) {
     const bool is_long_fold = shared->row && shared->row->length > 0;
     const std::optional<double> trips = most_trips(level.node);
     if (!trips && !is_long_fold) return std::nullopt;
-    count *= trips.value_or(kMostTrips);
+    count *= trips.value_or(static_cast<double>(most_trips_));
   }
   const ForLoop innermost = shared->loops.back();
   const Work each = work_of(innermost.body(), Variance(*loop.node, {innermost.index()}), innermost.index());
-  if (!each.is_known || count > kMostTrips) return std::nullopt;
+  if (!each.is_known || count > static_cast<double>(most_trips_)) return std::nullopt;
 
   const int staged_bytes = shared->row ? static_cast<int>(shared->row->staged.size()) * kCellBytes : 0;
-  const int most_copies = contains(*loop.node, Op::Guard) || shared->kind == Kind::Parts ? 1
-                          : shared->row ? std::max(1, 4 * kCellBytes / staged_bytes)
-                                        : kMostCopies;
+  // Side by side, a later iteration could fail one check before an earlier one fails another.
+  const std::vector<Node*> guards = collect(*loop.node, Op::Guard);
+  const bool has_ordered_checks = guards.size() > 1 || (!guards.empty() && has_loop(innermost.body()));
+  const int most_copies = has_ordered_checks            ? 1
+                          : shared->kind == Kind::Parts ? kCopiesOfAPart
+                          : shared->row                 ? std::max(1, 4 * kCellBytes / staged_bytes)
+                                                        : kMostCopies;
   const int wanted = static_cast<int>(std::ceil(count / lanes_));
   shared->copies = std::max(1, std::min({most_copies, wanted, kMostRoundCost / (ir::cost_of(*loop.node) + 1)}));
 

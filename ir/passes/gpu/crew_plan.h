@@ -39,7 +39,9 @@ struct CrewCost {
 
 class CrewPlan {
  public:
-  CrewPlan(int lanes, PassContext& context) : lanes_(lanes), context_(context) {}
+  /// Loops with more iterations than `most_trips` count as of unknown length.
+  CrewPlan(int lanes, int64_t most_trips, PassContext& context)
+      : lanes_(lanes), most_trips_(most_trips), context_(context) {}
 
   /// Decides on the loops in the node, the first time.
   const CrewCost& cost_of(Node* node);
@@ -65,6 +67,7 @@ class CrewPlan {
   CrewCost weigh(Node* node);
 
   int lanes_;
+  int64_t most_trips_;
   PassContext& context_;
   std::unordered_map<const Node*, CrewCost> costs_;
   std::unordered_map<const Node*, SharedLoop> shared_;

@@ -20,6 +20,9 @@ using Nodes = std::vector<Node*>;
 
 /// Bounds the time of compiling.
 constexpr int kMostNodes = 1500;
+/// No longer loop could be worth keeping from the rest of the device, or fit its numbers.
+constexpr int64_t kMostTripsAlone = 1 << 15;
+constexpr int64_t kMostTripsInABatch = 1 << 24;
 /// About a third of a second.
 constexpr double kCyclesUnderAWatchdog = 5e8;
 
@@ -30,10 +33,15 @@ bool fits(const CrewCost& cost, int nodes, const DeviceTraits& device) {
 
 class Joiner {
  public:
-  explicit Joiner(PassContext& context) : context_(context), plan_(preferred_group_size(context.device), context) {}
+  explicit Joiner(PassContext& context)
+      : context_(context), plan_(preferred_group_size(context.device), kMostTripsAlone, context) {}
 
   /// Everything is decided before anything changes.
   bool join(const Region& body) {
+    const auto is_serial_loop = [](const Node* node) {
+      return is_loop(node->op) && !is_parallel_for(node) && !runs_on_device(node);
+    };
+    if (!any_within(body, is_serial_loop)) return false;
     search(body, false);
     for (const Nodes& run : runs_) form_crew(run);
     return !runs_.empty();
@@ -106,8 +114,10 @@ class Joiner {
 
 bool share(const Nest& nest, PassContext& context) {
   const DeviceTraits& device = context.device;
-  const auto holds_loop = [](const Node* node) { return is_loop(node->op) && has_loop(node->region()); };
-  if (nest.reduces() || !nest.is_narrow() || !any_within(nest.body(), holds_loop) || effects_of(*nest.root()).may_throw)
+  // A loop that stands directly in the body is for stage_rows(), which has teams for several rows in a group.
+  const auto is_inner_loop = [&](const Node* node) { return node->op == Op::For && node->parent() != &nest.body(); };
+  if (nest.reduces() || !nest.is_narrow() || !any_within(nest.body(), is_inner_loop) ||
+      effects_of(*nest.root()).may_throw)
     return false;
   Value* total = total_count(nest, context.speculation);
   const int64_t most = std::min<int64_t>(items_to_fill(device) / 2, device.max_group_count[0]);
@@ -118,11 +128,15 @@ bool share(const Nest& nest, PassContext& context) {
   std::optional<CrewPlan> best;
   double least = HUGE_VAL;
   for (int lanes = kWarp; lanes <= preferred_group_size(device); lanes *= 2) {
-    CrewPlan plan(lanes, context);
+    CrewPlan plan(lanes, kMostTripsInABatch, context);
     const CrewCost cost = plan.cost_of(nest.body().nodes());
     const double resident = std::min(rates_of(device.gpu_kind).most_items / 2 / lanes, kWarp);
     const double time = std::hypot(cost.latency * std::ceil(each_unit / resident), cost.load * each_unit);
-    if (!cost.repeats || !fits(cost, size_of(*nest.root()), device) || time >= std::min(least, cost.alone / 2))
+    const auto is_shared = [&](const Node* node) {
+      return plan.find(node) != nullptr && (is_inner_loop(node) || plan.find(node)->loops.size() > 1);
+    };
+    if (!any_within(nest.body(), is_shared) || !fits(cost, size_of(*nest.root()), device) ||
+        time >= std::min(least, cost.alone / 2))
       continue;
     least = time;
     best.emplace(std::move(plan));

@@ -9,7 +9,7 @@ namespace landspout::ir {
 /// order. Runs before parallel loops and scans are mapped.
 bool join_short_steps(Function& function, PassContext& context);
 
-/// For a nest whose iterations are small solvers of their own: a group for each.
+/// For a nest whose iterations have loops within loops or branches, as small solvers do: a group for each.
 bool share_iterations(Function& function, PassContext& context);
 
 }  // namespace landspout::ir

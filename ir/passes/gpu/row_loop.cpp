@@ -8,6 +8,7 @@
 #include "ir/passes/gpu/alignment.h"
 #include "ir/passes/gpu/step_order.h"
 #include "ir/transform/rewrite.h"
+#include "ir/transform/split_branches.h"
 
 namespace landspout::ir {
 namespace {
@@ -70,6 +71,7 @@ std::optional<RowLoop> as_row_loop(Node* node, const Variance& by_row, const Val
   RowLoop row{{node}};
   if (!has_free_steps(row.loop, context)) return std::nullopt;
   row.combiners = free_combiners(row.loop);
+  if (!row.combiners && effects_of(*node).is_harmless()) split_branches_at_carried(row.loop);
   if (!row.combiners && !split_fold(row)) return std::nullopt;
   classify_accesses(row, by_row, across);
   Builder builder(node);

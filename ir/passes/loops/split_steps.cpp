@@ -28,7 +28,9 @@ int64_t choose_part(const ProductSite& site, PassContext& context) {
       !speculation.is_at_most(totals, fill / kFewestParts, nullptr))
     return 0;
   // Without tiles, a team of work-items shares each total's steps anyway.
-  const bool is_tiled = site.row < site.rows.size();
+  ProductSite tried = site;
+  for (tried.row = 0; tried.row < site.rows.size() && !tried.product().is_two_sided();) ++tried.row;
+  const bool is_tiled = tried.row < site.rows.size();
   if (!is_tiled && !(speculation.is_at_least(steps, kLongSum, nullptr) &&
                      speculation.is_at_most(totals, kTeamsToFill * context.device.compute_units, nullptr)))
     return 0;

@@ -46,13 +46,41 @@ bool fixed_guards_hold(Node* loop, Speculation& speculation) {
   });
 }
 
+/// Whether each iteration of the `@Parallel` loops around the access seems to have its elements of the buffer to
+/// itself. Storing to them more often then adds no dependence; were it to, parallelize() would find it.
+bool is_own_element(const Node& loop, const Node& access) {
+  const Polynomial index = Polynomial::of(access.operand(1));
+  const Node* outermost = nullptr;
+  int64_t shortest = INT64_MAX;
+  for (const Node* around = loop.owner(); around != nullptr; around = around->owner()) {
+    if (around->op != Op::Grid && around->attributes.loop == LoopKind::Sequential) continue;
+    if (around->op != Op::For || around->attributes.loop != LoopKind::Annotated) return false;
+    const std::optional<Polynomial> stride = index.stride(around->region().argument(0));
+    if (!stride || stride->has_factor([&](const Value* factor) { return runs_on_device(factor->scope()->last()); }))
+      return false;
+    shortest = std::min(shortest, std::abs(stride->as_constant().value_or(INT32_MAX)));
+    outermost = around;
+  }
+  const auto is_data = [&](const Value* factor) {
+    const bool is_index = factor->region != nullptr && factor->index == 0 && outermost->defines_inside(factor) &&
+                          factor->region->owner()->op == Op::For;
+    return !is_index && outermost->defines_inside(factor);
+  };
+  if (outermost == nullptr || index.has_factor(is_data)) return false;
+  return !any_within(*outermost, [&](const Node* other) {
+    if (!is_access(other->op) || !may_alias(other->operand(0), access.operand(0))) return false;
+    const std::optional<int64_t> distance = (Polynomial::of(other->operand(1)) - index).as_constant();
+    return !distance || std::abs(*distance) >= shortest;
+  });
+}
+
 /// When to store after the loop, or null if that cannot be told. Another thread may own the location unless this one
 /// is sure to have written it; serial code has no others.
 Value* when_to_store(Node* loop, const std::vector<Node*>& accesses, bool has_guards, Speculation& speculation) {
   if (std::ranges::count(accesses, Op::Store, &Node::op) == 0) return nullptr;
   Builder builder(loop);
   const bool is_alone = !runs_on_device(loop) || accesses[0]->operand(0)->buffer.space == Space::Private;
-  if (has_guards && is_alone) return builder.boolean(true);
+  if (has_guards && (is_alone || is_own_element(*loop, *accesses[0]))) return builder.boolean(true);
   const auto always_stores = [&](const Node* access) { return access->op == Op::Store && access->owner() == loop; };
   if (std::ranges::none_of(accesses, always_stores)) return nullptr;
   if (speculation.compares(Op::Lt, loop->operand(0), loop->operand(1), loop)) return builder.boolean(true);
