@@ -18,6 +18,8 @@ using ir::Op;
 constexpr double kInnerTrips = 4;
 /// Enough for any loop that halves or doubles a number.
 constexpr int kMostRehearsedTrips = 64;
+constexpr int kMostPhases = 3;
+constexpr int kMostWalks = 36;
 
 double operations_of(Op op) {
   if (ir::is_math(op)) return 32;
@@ -67,6 +69,7 @@ class Estimator {
     bool is_host = true;
     double trips = 1;  // Of the sequential loops around it.
     bool is_parallel = false;
+    int walks = 1;  // How often it is visited.
   };
 
   Sample& known(const ir::Value* value) {
@@ -192,6 +195,20 @@ class Estimator {
     return trips;
   }
 
+  /// The few trips of a loop may be quite unlike, as those before, at and after a pivot are.
+  Cost visit_phases(ir::ForLoop loop, int trips, Context context) {
+    const ir::Bits low = *sample_of(loop.low()).bits;
+    const ir::Bits step = *sample_of(loop.step()).bits;
+    context.trips *= std::max(trips, 1);
+    context.walks *= trips;
+    Cost cost;
+    for (int trip = 0; trip < trips; ++trip) {
+      known(loop.index()) = {low + trip * step};
+      cost.add(visit(loop.body(), context));
+    }
+    return cost;
+  }
+
   Cost visit_loop(const ir::Node& loop, Context context) {
     const bool is_parallel = loop.op == Op::For && loop.attributes.loop != ir::LoopKind::Sequential;
     const std::optional<double> most =
@@ -203,13 +220,16 @@ class Estimator {
     double share = std::max(guess_.trips / context.trips, std::min(guess_.trips, kInnerTrips));
     if (guess_.inner_trips && context.is_parallel) share = most.value_or(*guess_.inner_trips);
     const double trips = is_exact ? *most : std::min(is_parallel ? guess_.width : share, most.value_or(HUGE_VAL));
+    if (is_exact && !is_parallel && loop.op == Op::For && trips <= kMostPhases && context.walks * trips <= kMostWalks)
+      return visit_phases({const_cast<ir::Node*>(&loop)}, static_cast<int>(trips), context);
     if (!is_parallel) {
       Cost cost;
-      cost.add(visit(loop.region(), {context.is_host, context.trips * std::max(trips, 1.0), context.is_parallel}),
+      cost.add(visit(loop.region(),
+                     {context.is_host, context.trips * std::max(trips, 1.0), context.is_parallel, context.walks}),
                trips);
       return cost;
     }
-    Cost each = visit(loop.region(), {false, context.trips, true});
+    Cost each = visit(loop.region(), {false, context.trips, true, context.walks});
     if (!ir::has_loop(loop.region())) each.operations /= rates_.lanes;
     return side_by_side(each, trips);
   }
@@ -225,7 +245,7 @@ class Estimator {
     for (const ir::Value* parameter : kernel.parameters())
       known(parameter) = sample_of(launch.operand(kDimensions + parameter->index));
     work_.has_parallel_part |= items > 1;
-    const Cost each = visit(kernel.body(), {false, context.trips, items > 1});
+    const Cost each = visit(kernel.body(), {false, context.trips, items > 1, context.walks});
     Cost cost = side_by_side(each, items);
     if (items == 1) cost.serial = each.serial;
     return cost;
