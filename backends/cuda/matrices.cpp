@@ -149,7 +149,10 @@ bool ends_writing_panels(const ir::Node& node, const ir::Values& panels) {
   const auto stores = [&](const ir::Node* each) {
     return each->op == Op::Store && std::ranges::count(panels, each->operand(0)) != 0;
   };
-  if (!stores(&node)) return node.op == Op::AwaitCopies && !panels.empty();
+  const auto copies = [&](const ir::Node* each) {
+    return each->op == Op::CopyAsync && std::ranges::count(panels, each->operand(2)) != 0;
+  };
+  if (!stores(&node)) return node.op == Op::AwaitCopies && ir::any_within(node.function().body(), copies);
   const ir::Node* next = node.next();
   while (ir::is_pure(next->op)) next = next->next();
   return !stores(next);

@@ -197,6 +197,7 @@ void check(unsigned seed, std::string& remarks) {
   device.has_panel_products = seed % 14 == 4;
   device.compute_units = 1;
   device.cache_bytes = 1024;
+  if (seed % 14 == 5) device.vector_bytes = 64;
   // Another rounding may change who wins a search.
   const bool fast_math = device.has_matrix_pipeline && seed % 7 != 0 && !generator.searches;
   const Program program = specialize(sketch, device, run.arguments, {.fast_math = fast_math});

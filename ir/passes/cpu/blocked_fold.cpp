@@ -21,6 +21,10 @@ constexpr int kShortestSlab = 256;
 constexpr int kLongestWholeFold = 8192;
 constexpr int kLargestPanelBytes = 512 * 1024;
 constexpr int kMostPackedValues = 4;
+/// Up to here, slabs and packed rows cost more time to compile than many runs get back.
+constexpr int kMostTermsOfASmallProduct = 1 << 28;
+/// Cores differ in speed, and blocks in their work.
+constexpr int kBlocksPerThread = 4;
 /// In the search for a last round that is full.
 constexpr int kMostBlocksAlongASide = 1 << 14;
 constexpr Interval kSafeSteps{-(1 << 29), 1 << 29};
@@ -128,8 +132,9 @@ class Planner {
                           [](const Node*) { return false; }),
                     moves_by_one(across), Polynomial::of(load->operand(1)).stride(plan_.loop.index()) == Polynomial(1)};
       // A strip reads rows that lie along the fold from where they are.
+      const bool is_regular = packed.lies_along_side || (packed.lies_along_fold && !is_loaded);
       const bool gains =
-          side == 0 || (is_loaded ? packed.lies_along_side : packed.lies_along_fold || packed.lies_along_side);
+          side == 0 || (is_regular && (is_large_ || plan_.has_slabs || value->defined_by(Op::HalfToFloat) != nullptr));
       if (gains && may_compute_ahead(packed.computation)) all.push_back(std::move(packed));
     }
   }
@@ -156,17 +161,20 @@ class Planner {
         static_cast<int>(std::bit_floor<unsigned>(std::min(device_.cache_bytes / 2, kLargestPanelBytes) / bytes));
     cached_cells_ = std::max(cached_cells_, kShortestSlab * plan_.tile);
     steps_ = host_.max(host_.sub(plan_.steps.greatest, plan_.steps.least), host_.i32(1));
-    const bool is_short = speculation_.is_at_most(steps_, 2 * kShortestSlab, nest_.root());
+    Value* terms =
+        host_.mul(host_.convert(total_count(nest_, speculation_), Type::I64), host_.convert(steps_, Type::I64));
+    is_large_ = !speculation_.is_at_most(terms, kMostTermsOfASmallProduct, nest_.root());
+    plan_.longest_slab = std::max(cached_cells_ / plan_.tile, 2 * kShortestSlab);
+    const bool is_short =
+        speculation_.is_at_most(steps_, is_large_ ? 2 * kShortestSlab : plan_.longest_slab, nest_.root());
     plan_.has_slabs = !is_short && may_cut_into_slabs();
-    plan_.longest_slab = is_short          ? 2 * kShortestSlab
-                         : plan_.has_slabs ? cached_cells_ / plan_.tile
-                                           : kLongestWholeFold;
-    plan_.panel_cells = std::max(cached_cells_, plan_.longest_slab * plan_.tile);
-    if (!is_short && !plan_.has_slabs && !speculation_.is_at_most(steps_, kLongestWholeFold, nest_.root())) {
-      plan_.packed[0].clear();
-    } else if (is_short || plan_.has_slabs) {
+    if (is_short || plan_.has_slabs) {
       find_packed(1);
+    } else {
+      plan_.longest_slab = kLongestWholeFold;
+      if (!speculation_.is_at_most(steps_, kLongestWholeFold, nest_.root())) plan_.packed = {};
     }
+    plan_.panel_cells = plan_.longest_slab * plan_.tile;
     if (scratch_bytes() > device_.local_memory_bytes) {
       plan_.packed = {};
       plan_.has_slabs = false;
@@ -198,8 +206,7 @@ class Planner {
       if (d != plan_.rows && d != plan_.columns) round = share(round, nest_.count(d));
     }
     round = host_.max(round, host_.i32(1));
-    const bool are_alike = plan_.guards.empty() && !plan_.has_uneven_rows;
-    Value* wanted = host_.mul(round, are_alike ? 2 : 4);
+    Value* wanted = host_.mul(round, kBlocksPerThread);
     Value* rows = nest_.count(plan_.rows);
     Value* tiles = share(nest_.count(plan_.columns), plan_.tile);
 
@@ -209,7 +216,8 @@ class Planner {
           clamp(quotient(host_.i32(cached_cells_ / plan_.tile), plan_.has_slabs ? host_.i32(kShortestSlab) : steps_), 1,
                 BlockedFold::kMostColumns / plan_.tile);
     }
-    const auto square = static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::ceil(std::sqrt(2 * threads)))));
+    const auto square =
+        static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::ceil(std::sqrt(kBlocksPerThread * threads)))));
     Value* across =
         host_.max(host_.min(round, host_.i32(square)), share(wanted, host_.max(share(rows, kLeastRows), host_.i32(1))));
     across = host_.max(host_.max(across, share(tiles, most_tiles)), host_.i32(1));
@@ -255,6 +263,7 @@ class Planner {
   Builder host_;
   BlockedFold plan_;
   Value* steps_ = nullptr;
+  bool is_large_ = false;
   int cached_cells_ = 0;  // Of each value of the columns.
 };
 

@@ -173,7 +173,9 @@ class Chooser {
           Schedule schedule{.unit = unit, .has_panel = has_panel, .slab = slab};
           for (size_t side = 0; side < 2; ++side) schedule.axes[side] = {.items = items[side], .copies = copies[side]};
           consider(schedule, shape);
-          schedule.copies_async = true;
+          schedule.stagings[1].copies_async = true;
+          if (has_panel) consider(schedule, shape);
+          schedule.stagings[0].copies_async = true;
           for (const int depth : choices.async_depths) {
             schedule.depth = depth;
             if (context_.device.has_matrix_pipeline) consider(schedule, shape);

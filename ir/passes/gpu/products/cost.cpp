@@ -19,6 +19,8 @@ constexpr int kInstructionsOfAWindow = 16;
 constexpr int kTf32Products = 3;
 constexpr int kItemsOfAPanelProduct = 4 * kWarp;
 constexpr int kCyclesToRestartPanels = 150;
+/// Copies of one side start during the slab before their own.
+constexpr int kCyclesForLateCopies = 120;
 constexpr int kSectorBytes = 32;
 /// The share of the other parts' time that does not overlap with the slowest.
 constexpr double kOverlapMissed = 0.2;
@@ -50,15 +52,16 @@ void add_staging(Demand& demand, const Schedule& schedule, const FoldShape& shap
   const int parts = staging.is_split ? 2 : 1;
   demand.instructions +=
       kInstructionsOfAFetch * values / (staging.gathers_runs ? 1 : std::min(staging.run, operand.aligned_run));
-  if (!schedule.copies_async)
+  if (!staging.copies_async)
     demand.instructions += parts * (turns || size_of(staging.cells[0]) < 4 ? values : values / staging.run);
   if (staging.is_split) demand.instructions += kInstructionsOfASplit * values;
   // Copies of single words in the background are slower than loads and stores, unless those need tests.
-  if (schedule.copies_async && staging.run == 1 && operand.conditions.empty())
+  if (staging.copies_async && staging.run == 1 && operand.conditions.empty())
     demand.instructions += kInstructionsOfAFetch * values;
   if (operand.is_present != nullptr) demand.instructions += values * (operand.conditions.empty() ? 2 : 8);
   // Tests and their branches hold up the products that a panel has waiting.
-  if (schedule.has_panel && !operand.conditions.empty()) demand.instructions += values * kInstructionsOfAWindow;
+  if (schedule.has_panel && !staging.copies_async && !operand.conditions.empty())
+    demand.instructions += values * kInstructionsOfAWindow;
   if (staging.gathers_runs) demand.local_bytes += values * sizeof(float);
   demand.local_bytes += turns ? 3 * sizeof(float) * values : (1 + parts) * bytes;
   const int line =
@@ -154,7 +157,7 @@ int registers_of(const Schedule& schedule, const FoldShape& shape) {
     // The tensor cores may need the other side's fragments until the slab ends.
     if (schedule.has_panel) of_fragments *= side == 0 ? 0 : schedule.unit == Unit::Tf32 ? 4 : 2;
     words += schedule.unit == Unit::Scalar ? copies * values : of_fragments;
-    if (!schedule.copies_async) words += static_cast<int>(std::ceil(share_of(schedule, side))) * values;
+    if (!schedule.stagings[side].copies_async) words += static_cast<int>(std::ceil(share_of(schedule, side))) * values;
   }
   return words;
 }
@@ -168,7 +171,7 @@ Estimate estimate(const Schedule& schedule, const FoldShape& shape, const Size& 
   const double schedulers_per_warp = rates.instructions * kWarp / schedule.items();
   const double alone = slab.cycles * (std::max(schedulers_per_warp - 1, 0.0) + schedulers_per_warp / 4);
   const double late = std::max(rates.memory_latency / (schedule.depth - 1) - slab.cycles, 0.0);
-  const double drain = schedule.has_panel ? kCyclesToRestartPanels : 0;
+  const double drain = (schedule.has_panel ? kCyclesToRestartPanels : 0) + (schedule.copies_one_side() ? kCyclesForLateCopies : 0);
   const double waits = slabs * (rates.barrier_latency + late + alone + drain) + (2 + unstaged) * rates.memory_latency;
   // Transposed, a warp writes shorter runs.
   const double ending =

@@ -87,9 +87,9 @@ bool complete(Schedule& schedule, const FoldShape& shape) {
     Staging& staging = schedule.stagings[side];
     choose_cells(staging, operand, schedule.unit);
     (schedule.has_panel && side == 0 ? lay_out_panel : lay_out)(staging, operand, schedule, axis.extent());
-    staging.run = schedule.copies_async ? async_run(operand, staging) : register_run(operand, staging, shape, schedule);
+    staging.run = staging.copies_async ? async_run(operand, staging) : register_run(operand, staging, shape, schedule);
     if (staging.run == 0) return false;
-    const int shortest = schedule.copies_async ? std::max(kShortestCopy / size_of(staging.cells[0]), 1) : 1;
+    const int shortest = staging.copies_async ? std::max(kShortestCopy / size_of(staging.cells[0]), 1) : 1;
     const int share = std::max(axis.extent() * schedule.slab / schedule.items(), shortest);
     staging.run = std::min({staging.run, share, schedule.slab});
   }
@@ -106,7 +106,9 @@ std::string describe(const Schedule& schedule) {
   return fmt::format("tiles of {} x {} totals{}, {} x {} in each of {} work-items; {} slabs of {} steps, {}{}",
                      rows.extent(), columns.extent(), kUnits[static_cast<int>(schedule.unit)], rows.copies,
                      columns.copies, schedule.items(), schedule.depth, schedule.slab,
-                     schedule.copies_async ? "copied in the background" : "fetched through registers",
+                     schedule.copies_async()             ? "copied in the background"
+                     : schedule.copies_one_side() ? "one side copied in the background"
+                                                         : "fetched through registers",
                      schedule.has_panel ? panel : "");
 }
 

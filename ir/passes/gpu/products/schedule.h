@@ -20,6 +20,7 @@ struct Staging {
   bool is_step_major = true;   ///< A line holds one step of all places. Otherwise all steps of one place.
   int pitch = 0;               ///< From one line to the next.
   int size = 0;                ///< Of a slab, in cells.
+  bool copies_async = false;   ///< Otherwise a later slab waits in registers.
   bool is_panel = false;       ///< It lies as MultiplyPanel wants it.
   bool is_split = false;       ///< The slab's first half has TF32s, and its second what those leave of the floats.
   /// A run goes along the fold although the stream goes along the side, so each of its values takes a load.
@@ -38,11 +39,13 @@ struct Schedule {
   int slab = 0;                ///< The steps that are staged at once.
   int unroll = 1;              ///< Of those, the steps that scalar code takes without a branch.
   int depth = 2;               ///< The slabs that local memory holds.
-  bool copies_async = false;   ///< Otherwise the next slab waits in registers.
   /// Zeros fill the last slab and the gaps. Otherwise the steps beyond whole slabs are not staged.
   bool pads = false;
   std::array<Staging, 2> stagings;
 
+  bool copies_async() const { return stagings[0].copies_async && stagings[1].copies_async; }
+  /// Only side 1, beside a panel that passes through registers.
+  bool copies_one_side() const { return stagings[0].copies_async != stagings[1].copies_async; }
   int items() const { return axes[0].items * axes[1].items; }
   int totals() const { return axes[0].copies * axes[1].copies; }
   /// The work-items of a warp along a side.

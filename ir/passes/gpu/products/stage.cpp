@@ -102,7 +102,7 @@ Jam Stage::enter(Value* first) const {
   const int run = operand_.streams_along_fold ? staging_.run : 1;
   for (size_t copy = 0; copy < jam.size(); ++copy) {
     Value* start = builder_.add(first, positions_[copy].run_step);
-    if (end_ != nullptr && !group_.schedule.copies_async) start = builder_.min(start, builder_.add(end_, -run));
+    if (end_ != nullptr && !staging_.copies_async) start = builder_.min(start, builder_.add(end_, -run));
     jam.map(copy, group_.shape.fold().index(), builder_.add(start, static_cast<int>(copy) % run));
   }
   return jam;

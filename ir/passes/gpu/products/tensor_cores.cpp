@@ -159,11 +159,12 @@ Values multiply_on_tensor_cores(const Group& group, const Stages& stages, Slab s
   // Tensor cores round toward zero, which would bias a long sum of floats, so they only sum one slab.
   const bool sums_apart = group.schedule.unit == Unit::Tf32;
   Values sums = sums_apart ? zeros_like(group.builder, totals) : totals;
+  const bool spreads_work = group.schedule.has_panel && !group.schedule.copies_one_side();
   const int steps = 2 * cores.steps_of_a_matrix();
   for (int step = 0; step < group.schedule.slab; step += steps) {
     group.schedule.has_panel ? cores.multiply_by_panel(step, sums) : cores.multiply(step, sums);
     if (step == 0) meanwhile(0);
-    if (step == (group.schedule.has_panel ? steps : 0)) meanwhile(1);
+    if (step == (spreads_work ? steps : 0)) meanwhile(1);
   }
   if (group.schedule.has_panel)
     sums = group.builder.node(Op::AwaitPanels, sums, std::vector(sums.size(), sums[0]->type))->results();

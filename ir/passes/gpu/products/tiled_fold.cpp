@@ -84,7 +84,7 @@ class TiledFold {
     Value* end = find_slabs(extremes);
     stages_.emplace(Stages{Stage(group_, 0, end), Stage(group_, 1, end)});
     const auto all_steps = [&] {
-      const Values totals = schedule_.copies_async ? fold_copied_slabs(initials) : fold_fetched_slabs(initials);
+      const Values totals = schedule_.copies_async() ? fold_copied_slabs(initials) : fold_fetched_slabs(initials);
       return schedule_.pads ? totals : fold_rest(totals);
     };
     Value* has_work =
@@ -115,36 +115,41 @@ class TiledFold {
 
   /// The loop carries the totals, and a later slab's values, which are on their way while this one is folded. Local
   /// memory has two slabs, so that one can be written while slower work-items still read the other. Tensor cores that
-  /// work from a panel leave the work-items time to write the next slab meanwhile.
+  /// work from a panel leave the work-items time to write the next slab meanwhile, or to have side 1 of it copied.
   Values fold_fetched_slabs(Values initials) const {
     const auto slab_at = [&](Value* number, int later) {
       Value* own = builder_.add(number, later);
       return Slab{first_of(later == 0 ? own : builder_.min(own, builder_.add(slabs_, -1))),
                   builder_.both(own, builder_.i32(1))};
     };
-    std::array<Values, 2> fetched = {(*stages_)[0].fetch(first_), (*stages_)[1].fetch(first_)};
+    const auto is_copied = [&](size_t side) { return schedule_.stagings[side].copies_async; };
+    std::array<Values, 2> fetched;
     const auto publish = [&](size_t side, Slab slab) { (*stages_)[side].publish(slab, fetched[side]); };
     const auto fetch = [&](size_t side, Slab slab) { fetched[side] = (*stages_)[side].fetch(slab.first); };
+    const auto bring_in = [&](size_t side, Value* number, int later) {
+      if (is_copied(side)) return start_copies(side, builder_.add(number, later), slab_at(number, later).slot);
+      publish(side, slab_at(number, later));
+      fetch(side, slab_at(number, later + 1));
+    };
     const auto with_fetched = [&](Values values) {
       for (const Values& more : fetched) values.insert(values.end(), more.begin(), more.end());
       return values;
     };
-    for (size_t side = 0; side < 2 && schedule_.has_panel; ++side) {
-      publish(side, slab_at(builder_.i32(0), 0));
-      fetch(side, slab_at(builder_.i32(0), 1));
-    }
-    return over_slabs(with_fetched(std::move(initials)), [&](Value* number, const Values& carried) {
+    for (size_t side = 0; side < 2 && !is_copied(side); ++side) fetch(side, slab_at(builder_.i32(0), 0));
+    for (size_t side = 0; side < 2 && schedule_.has_panel; ++side) bring_in(side, builder_.i32(0), 0);
+    const Values totals = over_slabs(with_fetched(std::move(initials)), [&](Value* number, const Values& carried) {
       const auto middle = carried.begin() + total_count() + std::ssize(fetched[0]);
       fetched = {Values(carried.begin() + total_count(), middle), Values(middle, carried.end())};
       for (size_t side = 0; side < 2 && !schedule_.has_panel; ++side) publish(side, slab_at(number, 0));
+      if (is_copied(1)) await_copies(0);
       builder_.node(Op::Barrier);
       for (size_t side = 0; side < 2 && !schedule_.has_panel; ++side) fetch(side, slab_at(number, 1));
       return with_fetched(multiply(slab_at(number, 0), carried, [&](size_t side) {
-        if (!schedule_.has_panel) return;
-        publish(side, slab_at(number, 1));
-        fetch(side, slab_at(number, 2));
+        if (schedule_.has_panel) bring_in(side, number, 1);
       }));
     });
+    if (is_copied(1)) await_copies(0);
+    return totals;
   }
 
   void start_copies(size_t side, Value* number, Value* slot) const {
