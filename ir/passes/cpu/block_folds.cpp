@@ -103,10 +103,9 @@ class Block {
   }
 
   /// Gives each piece, and where it starts within `span`.
-  void in_pieces(Span span, int most, bool are_whole, const std::function<void(Span, Value*)>& body) const {
+  void in_pieces(Span span, int most, const std::function<void(Span, Value*)>& body) const {
     builder_.for_loop(builder_.i32(0), span.length, builder_.i32(most), {}, [&](Value* offset, const Values&) {
-      Value* length = builder_.i32(most);
-      if (!are_whole) length = builder_.min(length, builder_.sub(span.length, offset));
+      Value* length = builder_.min(builder_.i32(most), builder_.sub(span.length, offset));
       body({builder_.add(span.first, offset), length, span.index}, offset);
       return Values();
     });
@@ -114,13 +113,16 @@ class Block {
 
   /// Gives each column, and its cell for the slab's first step.
   void over_columns(int vectors, const std::function<void(Value* column, Value* cell)>& body) const {
-    in_pieces(spans_[0], plan_.tile, plan_.has_whole_tiles, [&](Span tile, Value* start) {
+    const auto run_tile = [&](Span tile, Value* start) {
       Value* first_cell = plan_.packed[0].empty() ? start : builder_.mul(start, plan_.slab);
+      if (plan_.has_whole_tiles) tile.length = builder_.i32(plan_.tile);
       const ForLoop lanes =
           over(tile, [&](Value* column, Value* offset) { body(column, builder_.add(first_cell, offset)); });
       make_lanes(lanes);
       lanes.node->attributes.unroll = vectors;
-    });
+    };
+    plan_.width->is_constant(plan_.tile) ? run_tile(spans_[0], builder_.i32(0))
+                                         : in_pieces(spans_[0], plan_.tile, run_tile);
   }
 
   /// The inner loop goes the way that the source lies, or else the back end turns squares of it.
@@ -241,7 +243,7 @@ class Block {
     for (size_t i = 0; i < plan_.packed[0].size(); ++i) pack(0, i, spans_[1]);
     pool_rows();
     if (plan_.packed[1].empty()) return run_rows(spans_[1]);
-    in_pieces(spans_[1], BlockedFold::kPackedRows, false, [&](Span rows, Value*) { run_rows(rows); });
+    in_pieces(spans_[1], BlockedFold::kPackedRows, [&](Span rows, Value*) { run_rows(rows); });
   }
 
   Builder& builder_;

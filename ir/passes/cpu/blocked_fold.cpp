@@ -210,8 +210,10 @@ class Planner {
     Value* rows = nest_.count(plan_.rows);
     Value* tiles = share(nest_.count(plan_.columns), plan_.tile);
 
+    // Tiles side by side share the rows, which the cache of a small product holds anyway.
+    const bool is_wide = !plan_.packed[0].empty() && (is_large_ || plan_.has_slabs || !plan_.packed[1].empty());
     Value* most_tiles = host_.i32(1);
-    if (!plan_.packed[0].empty()) {
+    if (is_wide) {
       most_tiles =
           clamp(quotient(host_.i32(cached_cells_ / plan_.tile), plan_.has_slabs ? host_.i32(kShortestSlab) : steps_), 1,
                 BlockedFold::kMostColumns / plan_.tile);
@@ -221,7 +223,8 @@ class Planner {
     Value* across =
         host_.max(host_.min(round, host_.i32(square)), share(wanted, host_.max(share(rows, kLeastRows), host_.i32(1))));
     across = host_.max(host_.max(across, share(tiles, most_tiles)), host_.i32(1));
-    Value* tiles_of_a_block = clamp(share(tiles, across), 1, BlockedFold::kMostColumns / plan_.tile);
+    Value* tiles_of_a_block =
+        !is_wide ? most_tiles : clamp(share(tiles, across), 1, BlockedFold::kMostColumns / plan_.tile);
     plan_.width = host_.mul(tiles_of_a_block, plan_.tile);
 
     // More blocks cost little if they fill the last round.

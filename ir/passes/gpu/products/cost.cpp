@@ -171,7 +171,8 @@ Estimate estimate(const Schedule& schedule, const FoldShape& shape, const Size& 
   const double schedulers_per_warp = rates.instructions * kWarp / schedule.items();
   const double alone = slab.cycles * (std::max(schedulers_per_warp - 1, 0.0) + schedulers_per_warp / 4);
   const double late = std::max(rates.memory_latency / (schedule.depth - 1) - slab.cycles, 0.0);
-  const double drain = (schedule.has_panel ? kCyclesToRestartPanels : 0) + (schedule.copies_one_side() ? kCyclesForLateCopies : 0);
+  const double drain =
+      (schedule.has_panel ? kCyclesToRestartPanels : 0) + (schedule.copies_one_side() ? kCyclesForLateCopies : 0);
   const double waits = slabs * (rates.barrier_latency + late + alone + drain) + (2 + unstaged) * rates.memory_latency;
   // Transposed, a warp writes shorter runs.
   const double ending =

@@ -106,9 +106,9 @@ std::string describe(const Schedule& schedule) {
   return fmt::format("tiles of {} x {} totals{}, {} x {} in each of {} work-items; {} slabs of {} steps, {}{}",
                      rows.extent(), columns.extent(), kUnits[static_cast<int>(schedule.unit)], rows.copies,
                      columns.copies, schedule.items(), schedule.depth, schedule.slab,
-                     schedule.copies_async()             ? "copied in the background"
+                     schedule.copies_async()      ? "copied in the background"
                      : schedule.copies_one_side() ? "one side copied in the background"
-                                                         : "fetched through registers",
+                                                  : "fetched through registers",
                      schedule.has_panel ? panel : "");
 }
 
