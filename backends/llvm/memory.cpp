@@ -58,7 +58,14 @@ class Cell {
         stored = builder_.CreateInsertElement(stored, narrow(value), builder_.getInt32(i));
       }
     }
-    marked(builder_.CreateAlignedStore(stored, address_, alignment(values.size()), access_.attributes.ordered));
+    llvm::StoreInst* store =
+        builder_.CreateAlignedStore(stored, address_, alignment(values.size()), access_.attributes.ordered);
+    marked(store);
+    // A relaxed store may go around the caches. Others see it after the next Fence.
+    if (access_.attributes.relaxed) {
+      llvm::Metadata* one = llvm::ConstantAsMetadata::get(builder_.getInt32(1));
+      store->setMetadata(llvm::LLVMContext::MD_nontemporal, llvm::MDNode::get(builder_.getContext(), one));
+    }
   }
 
   Value* update(Value* operand) {

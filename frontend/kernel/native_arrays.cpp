@@ -70,6 +70,9 @@ void with_elements(Context& context, const Slot& array, ir::Value* index,
 void add_native_array_intrinsics(Intrinsics& table) {
   const std::string prefix = std::string(kNativeArray) + ".";
   table[prefix + "<init>(II)"] = construct;
+  table[prefix + "clearAtOnce"] = [](Context& context, const Call& call) {
+    call.give(Slot::of(context.builder.i32(0)));
+  };
   for (const char* type : {"Byte", "Short", "Int", "Long", "Float", "Double"}) {
     table[prefix + "load" + type] = load;
     table[prefix + "store" + type] = store;

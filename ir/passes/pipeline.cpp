@@ -29,6 +29,7 @@
 #include "ir/passes/gpu/map_reductions.h"
 #include "ir/passes/gpu/merge_flags.h"
 #include "ir/passes/gpu/merge_items.h"
+#include "ir/passes/gpu/pad_local_arrays.h"
 #include "ir/passes/gpu/privatize_atomics.h"
 #include "ir/passes/gpu/rebase_tiles.h"
 #include "ir/passes/gpu/run_ahead.h"
@@ -159,6 +160,7 @@ constexpr Step kPipeline[] = {
     {"keep-in-step", keep_in_step},
     {"merge-items", merge_items, Need::Optional},
     {"merge-groups", merge_groups, Need::Optional},
+    {"pad-local-arrays", pad_local_arrays, Need::Optional},
     {"check-before-loops", check_before_loops, Need::Optional},
     {"unroll-strides", unroll_strides, Need::Optional},
     {"take-long-sorts-in-turn", take_long_sorts_in_turn, Need::Optional},

@@ -280,6 +280,7 @@ void Graph::execute(const Request& request) {
   Profile& profile = state_.profile;
   const bool profiles = request.settings->profiles;
   const Clock::time_point start = profiles ? Clock::now() : Clock::time_point();
+  const bool was_compiled_ahead = is_compiled_ahead_;
   profile.totals.clear();
   profile.tasks.clear();
   {
@@ -292,8 +293,8 @@ void Graph::execute(const Request& request) {
     }
   }
   last_run_ = ++executions;
-  // Many plans run only once, and are never closed.
-  if (!state_.has_run) lanes_.release();
+  // Many plans run only once, and are never closed. One that was compiled ahead would rather pay for its queues now.
+  if (!state_.has_run && !was_compiled_ahead) lanes_.release();
   if (!state_.has_run) lost_results_.find(state_);
   weigh((std::ssize(state_.tasks) + 1) * kBytesPerTask + (state_.has_run ? kBytesOfChannels : 0) +
         std::ssize(state_.data.waiting()) * kBytesPerWaitingEntry);

@@ -63,6 +63,23 @@ void vectorize(Node* loop) {
   if (contains(*loop, Op::Guard)) loop->attributes.role = Role::UnrankedChecks;
 }
 
+/// Whether only an iteration with a certain index runs the loop, as under `if (i == n - 1)`. In a vector it would be
+/// alone, and each of its steps slower.
+bool is_for_one_iteration(const Node* loop, const Nest& nest) {
+  for (const Node* node = loop; node->parent() != &nest.body(); node = node->owner()) {
+    const Node* branch = node->owner();
+    const Node* test = branch->op == Op::If ? branch->operand(0)->node : nullptr;
+    if (test == nullptr || test->op != (node->parent() == &branch->region(0) ? Op::Eq : Op::Ne) ||
+        !is_integer(test->operand(0)->type))
+      continue;
+    const Polynomial difference = Polynomial::of(test->operand(0)) - Polynomial::of(test->operand(1));
+    const Value* index = nest.index(nest.depth() - 1);
+    const auto varies = [&](const Value* factor) { return nest.root()->defines_inside(factor); };
+    if (difference != difference.without(index) && !difference.without(index).has_factor(varies)) return true;
+  }
+  return false;
+}
+
 /// A nest as rows and columns. One of its dimensions gives the columns, and all the others together the rows.
 class Table {
  public:
@@ -147,6 +164,8 @@ class Table {
     if (is_heavy && !is_vectorized_) {
       while (granule > 1 && !is_at_least(total, int64_t{granule} * threads)) granule /= 4;
     }
+    const auto is_lone = [&](const Node* loop) { return is_for_one_iteration(loop, nest_); };
+    if (is_heavy && std::ranges::all_of(innermost_loops(nest_), is_lone)) granule = 1;
     fills_vectors_ = granule > 1;
     if (is_vectorized_ || !fills_vectors_) granule = 1;
     const int least = is_heavy ? granule : std::max(1, kLeastChunkWork / size_of(*nest_.root()));

@@ -1,5 +1,8 @@
 #include "ir/passes/cpu/scan_in_chunks.h"
 
+#include <algorithm>
+
+#include "ir/analysis/affine.h"
 #include "ir/edit.h"
 #include "ir/passes/cpu/lanes.h"
 #include "ir/walk.h"
@@ -10,49 +13,125 @@ namespace {
 constexpr int kChunksPerThread = 8;
 /// Operations that make the call of a chunk negligible.
 constexpr int kLeastChunkWork = 64 * 1024;
+/// A long scan goes in waves, with so many chunks of this length for each thread, so that the second pass over a wave
+/// finds its input in the core's cache.
+constexpr int kChunksInAWave = 2;
+constexpr int kCachedLength = 64 * 1024;
+constexpr int kFewestWaves = 8;
+/// An output of this many elements stays in no cache.
+constexpr int kLeastStreamedLength = 1 << 24;
+
+/// A store that goes through the cache first reads the line that it replaces. Returns whether any now goes around it.
+bool stream_outputs(ForLoop loop) {
+  const Effects effects = effects_of(*loop.node);
+  const std::vector<Node*> stores = collect(*loop.node, Op::Store);
+  bool streams = false;
+  for (Node* store : stores) {
+    const Value* buffer = store->operand(0);
+    const auto shares_buffer = [&](const Node* other) { return may_alias(other->operand(0), buffer); };
+    const Polynomial index = Polynomial::of(store->operand(1));
+    const bool is_dense =
+        store->parent() == &loop.body() && index.stride(loop.index()) == Polynomial(1) &&
+        !index.without(loop.index()).has_factor([&](Value* v) { return loop.node->defines_inside(v); });
+    streams |= store->attributes.relaxed = is_dense && size_of(buffer->buffer.element) >= 4 &&
+                                           !effects.may_read(buffer) &&
+                                           std::ranges::count_if(stores, shares_buffer) == 1;
+  }
+  return streams;
+}
+
+class ChunkedScan {
+ public:
+  ChunkedScan(Scan& scan, PassContext& context)
+      : scan_(scan), loop_(scan.loop()), context_(context), builder_(loop_.node) {}
+
+  Values run() {
+    const int threads = context_.device.compute_units;
+    summaries_ = scan_.allocate(builder_, Space::Global, builder_.i32(kChunksPerThread * threads));
+    // Branches on data cost more than memory does, and make the threads end each wave at different times.
+    const bool is_straight = !any_within(loop_.body(), [](const Node* node) { return !node->regions().empty(); });
+    const int64_t wave = int64_t{kChunksInAWave} * threads * kCachedLength;
+    if (scan_.replays() && is_straight && has_iterations(kFewestWaves * wave) &&
+        context_.speculation.is_at_most(loop_.high(), INT32_MAX - wave, loop_.node))
+      return run_in_waves(builder_.constant(Type::I32, wave));
+    const int least = has_loop(loop_.body()) ? 1 : std::max(1, kLeastChunkWork / size_of(*loop_.node));
+    Value* share = builder_.divide_rounding_up(loop_.high(), builder_.i32(kChunksPerThread * threads));
+    length_ = builder_.max(share, builder_.i32(least));
+    return run_range(builder_.i32(0), loop_.high(), [&] { return loop_.initials(); }, [](const Values&) {});
+  }
+
+ private:
+  bool has_iterations(int64_t least) { return context_.speculation.is_at_least(loop_.high(), least, loop_.node); }
+
+  /// The state stays in memory from wave to wave, since the host would have to wait for one that it carries.
+  Values run_in_waves(Value* wave) {
+    length_ = builder_.i32(kCachedLength);
+    streams_ = has_iterations(kLeastStreamedLength);
+    Value* zero = builder_.i32(0);
+    const Values state = scan_.allocate(builder_, Space::Global, builder_.i32(1));
+    const auto recall = [&] { return scan_.read(builder_, state, zero); };
+    const auto keep = [&](const Values& values) { Scan::write(builder_, state, zero, values); };
+    keep(loop_.initials());
+    builder_.for_loop(zero, loop_.high(), wave, {}, [&](Value* first, const Values&) {
+      run_range(first, builder_.min(wave, builder_.sub(loop_.high(), first)), recall, keep);
+      return Values();
+    });
+    return recall();
+  }
+
+  ForLoop run_chunk(ForLoop original, Value* first, Value* chunk, const Values& start) {
+    const ForLoop copy{Cloner().clone(builder_, *original.node)};
+    Builder before(copy.node);
+    Value* low = before.add(first, before.mul(chunk, length_));
+    copy.node->set_operand(0, low);
+    copy.node->set_operand(1, before.add(low, before.min(length_, before.sub(loop_.high(), low))));
+    for (size_t i = 0; i < start.size(); ++i) copy.node->set_operand(ForLoop::kFirstInitial + i, start[i]);
+    return copy;
+  }
+
+  /// The states before and after the range pass through the callbacks in the serial code between the two passes.
+  Values run_range(Value* first, Value* count, const std::function<Values()>& before,
+                   const std::function<void(const Values&)>& after) {
+    Value* chunks = builder_.max(builder_.divide_rounding_up(count, length_), builder_.i32(1));
+    builder_.grid({chunks}, {}, [&](const Values& group, const Values&) {
+      const ForLoop copy = run_chunk(scan_.first_pass(), first, group[0], scan_.blank());
+      if (scan_.combiners() && scan_.replays() && !has_loop(copy.body())) make_lanes(copy, *scan_.combiners());
+      Scan::write(builder_, summaries_, group[0], copy.node->results());
+    });
+    const auto join = [&](Value* chunk, const Values& state) {
+      const Values summary = scan_.read(builder_, summaries_, chunk);
+      if (scan_.replays()) Scan::write(builder_, summaries_, chunk, state);
+      return scan_.join(builder_, state, summary);
+    };
+    Values totals = builder_.for_loop(builder_.i32(0), chunks, builder_.i32(1), before(), join).node->results();
+    after(totals);
+    if (!scan_.replays()) return totals;
+    builder_.grid({chunks}, {}, [&](const Values& group, const Values&) {
+      const ForLoop copy = run_chunk(loop_, first, group[0], scan_.read(builder_, summaries_, group[0]));
+      if (streams_ && stream_outputs(copy)) builder_.node(Op::Fence);
+    });
+    return totals;
+  }
+
+  Scan& scan_;
+  ForLoop loop_;
+  PassContext& context_;
+  Builder builder_;
+  Values summaries_;
+  Value* length_ = nullptr;  // Of a chunk.
+  bool streams_ = false;
+};
 
 }  // namespace
 
 void scan_in_chunks(Scan& scan, PassContext& context) {
-  const ForLoop loop = scan.loop();
-  Builder builder(loop.node);
-  const int most = kChunksPerThread * context.device.compute_units;
-  const int least = has_loop(loop.body()) ? 1 : std::max(1, kLeastChunkWork / size_of(*loop.node));
-  Value* length = builder.max(builder.divide_rounding_up(loop.high(), builder.i32(most)), builder.i32(least));
-  Value* chunks = builder.max(builder.divide_rounding_up(loop.high(), length), builder.i32(1));
-  const Values summaries = scan.allocate(builder, Space::Global, builder.i32(most));
-
-  const auto run_chunk = [&](ForLoop original, Value* chunk, const Values& start) {
-    const ForLoop copy{Cloner().clone(builder, *original.node)};
-    Builder before(copy.node);
-    Value* first = before.mul(chunk, length);
-    copy.node->set_operand(0, first);
-    copy.node->set_operand(1, before.add(first, before.min(length, before.sub(loop.high(), first))));
-    for (size_t i = 0; i < start.size(); ++i) copy.node->set_operand(ForLoop::kFirstInitial + i, start[i]);
-    return copy;
-  };
-  builder.grid({chunks}, {}, [&](const Values& group, const Values&) {
-    const ForLoop copy = run_chunk(scan.first_pass(), group[0], scan.blank());
-    if (scan.combiners() && scan.replays() && !has_loop(copy.body())) make_lanes(copy, *scan.combiners());
-    Scan::write(builder, summaries, group[0], copy.node->results());
-  });
-  const ForLoop totals =
-      builder.for_loop(builder.i32(0), chunks, builder.i32(1), loop.initials(), [&](Value* chunk, const Values& state) {
-        const Values summary = scan.read(builder, summaries, chunk);
-        if (scan.replays()) Scan::write(builder, summaries, chunk, state);
-        return scan.join(builder, state, summary);
-      });
-  if (scan.replays()) {
-    builder.grid({chunks}, {}, [&](const Values& group, const Values&) {
-      run_chunk(loop, group[0], scan.read(builder, summaries, group[0]));
-    });
-  }
+  const Values totals = ChunkedScan(scan, context).run();
   context.applied(
-      loop.node,
+      scan.loop().node,
       scan.replays()
           ? "runs in chunks on the thread pool, after a first pass has found the values that each starts with"
           : "runs in chunks on the thread pool, whose results are joined in order");
-  scan.finish(totals.node->results());
+  scan.finish(totals);
 }
 
 }  // namespace landspout::ir

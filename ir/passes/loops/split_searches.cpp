@@ -23,7 +23,8 @@ struct Windows {
 Windows windows_for(ForLoop loop, const DeviceTraits& device) {
   const bool is_heavy = has_loop(loop.body());
   if (device.has_work_groups) return {int64_t{is_heavy ? 256 : 16384} * device.compute_units, 16};
-  return {int64_t{is_heavy ? 1 : 8192} * device.compute_units, 4};
+  // The first ones wake no thread, so that an early hit costs next to nothing.
+  return {is_heavy ? device.compute_units : 1024, 4};
 }
 
 bool leaves(const Node* exit, const Node& loop) {

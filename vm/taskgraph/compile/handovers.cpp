@@ -41,7 +41,8 @@ double cost_of_copies(const GraphState& state, const std::vector<bool>& on_gpu) 
     });
   }
   double cost = 0;
-  for (const auto& [entry, own] : users) {
+  for (const Entry* entry : state.data.entries()) {
+    const Users own = users[entry];
     const bool changes = entry->usage.is_output || entry->usage.is_reloaded;
     const bool may_leave_graph = entry->is_map_source || (changes && state.audience == Audience::Consumers);
     if (entry->is_borrowed() || may_leave_graph || (changes && own.is_on_gpu))

@@ -56,6 +56,11 @@ std::string compare(const Placement& placement, std::string_view verb, const Tas
       placement.wanted->info().name, verb, times.gpu / 1e6, times.cpu / 1e6, std::max(moving, 0.0) / 1e6);
 }
 
+/// Where the GPU does its job, the task is to stay: it gains nothing by leaving, and the CPU is not trusted to keep up.
+double gain_from(const TaskTimes& times) {
+  return times.is_cliff() ? times.gpu - times.cpu : std::min(0.0, times.gpu - 2 * times.cpu);
+}
+
 /// Chooses which of the tasks that are still on their GPUs leave.
 class Chooser {
  public:
@@ -96,7 +101,7 @@ class Chooser {
     std::array<double, kGuesses> gains{};
     gains.fill(-cost_of_changing_sides(state_, tasks));
     for (const size_t task : tasks) {
-      for (size_t guess = 0; guess < kGuesses; ++guess) gains[guess] += times(task)[guess].gpu - times(task)[guess].cpu;
+      for (size_t guess = 0; guess < kGuesses; ++guess) gains[guess] += gain_from(times(task)[guess]);
     }
     return std::ranges::min(gains) < -kNegligibleTime ? 0 : std::ranges::max(gains);
   }

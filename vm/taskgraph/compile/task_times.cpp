@@ -13,15 +13,16 @@ namespace {
 constexpr Rates kGpuUnit = {
     .operation = 1.5, .width = 128, .gather = 32, .meeting = 128, .launch = 900, .round_trip = 18'000};
 constexpr Rates kJava = {.operation = 0.08, .lanes = 4};
+constexpr double kTimeToWakeThreads = 4000;
 /// Idle work-items, and the bookkeeping of scans and reductions, make kernels do at most so much more than the source.
 constexpr double kMostInflation = 64;
 
-/// The task with its parallel loops marked, and not yet shaped for any device.
+/// The task with its parallel loops marked, before they are shaped for the CPU.
 const ir::Module& loops_of(const Step& step) {
   Variant& variant = *step.variant;
   std::call_once(variant.has_loops, [&] {
     backends::run_on_large_stacks(1, [&](size_t /*job*/) {
-      variant.loops = ir::run_through("summarize", step.code->sketch().module, step.device->traits(), step.arguments,
+      variant.loops = ir::run_through("summarize", step.code->sketch().module, cpu_device().traits(), step.arguments,
                                       variant.options)
                           .module;
     });
@@ -40,6 +41,7 @@ Work work_on_gpu(const Step& step, Guess guess) {
 TaskTimes times_of(const Step& step, Guess guess) {
   Rates cores = kJava;
   cores.width = cpu_device().traits().compute_units;
+  cores.waking = kTimeToWakeThreads;
   const auto time_with = [&](const Rates& rates) {
     return work_of(loops_of(step), step.arguments.scalars, rates, guess).time;
   };
@@ -51,7 +53,8 @@ TaskTimes times_given(const Step& step, double gpu_time) {
   while (guess.trips < INT32_MAX && work_on_gpu(step, guess).time < gpu_time) guess.trips *= 2;
   const TaskTimes times = times_of(step, guess);
   const double scale = std::min(1.0, gpu_time / times.gpu);
-  return {gpu_time, times.cpu * scale, times.java * scale};
+  const TaskTimes least = times_of(step, {});
+  return {gpu_time, std::max(times.cpu * scale, least.cpu), std::max(times.java * scale, least.java)};
 }
 
 bool may_be_cliff(const Step& step) {

@@ -146,7 +146,11 @@ class Estimator {
     const bool has_loop = ir::has_loop(branch) || more.launches > 0;
     work_.is_guessed |= has_loop;
     work_.has_unknown_loop |= has_loop && more.serial > 0 && !context.is_parallel;
-    if (has_loop && guess_.trips == 1 && !(guess_.inner_trips && context.is_parallel)) return less;
+    if (has_loop && guess_.trips == 1 && !guess_.inner_trips) {
+      const auto shared = [&](const Cost& side) { return side.operations - (context.is_parallel ? 0 : side.serial); };
+      return guess_.width > 1 && shared(more) > shared(less) ? more : less;
+    }
+    if (has_loop && guess_.trips == 1 && !context.is_parallel) return less;
     Cost mean;
     mean.add(less, 0.5);
     mean.add(more, 0.5);
@@ -254,9 +258,10 @@ class Estimator {
   Cost side_by_side(const Cost& each, double count) const {
     if (count == 0) return {};
     const double operations = std::max(each.operations * count, each.span);
+    const double shared = rates_.waking + rates_.operation * std::max(each.span, operations / rates_.width);
     return {.operations = operations,
             .span = each.span,
-            .time = rates_.launch + rates_.operation * std::max(each.span, operations / rates_.width),
+            .time = rates_.launch + std::min(shared, rates_.operation * operations),
             .launches = 1,
             .usual_span = each.operations};
   }

@@ -12,13 +12,14 @@ struct Rates {
   double gather = 0;     ///< How many operations longer an iteration waits for a load whose index comes from data.
   double meeting = 0;    ///< The same for a barrier, and for what the others have stored before it.
   double launch = 0;
+  double waking = 0;      ///< Of the threads that share a loop. A short one does without them.
   double round_trip = 0;  ///< The host waits for a value.
 };
 
 /// Stands for what depends on data.
 struct Guess {
   double trips = 1;  ///< Of a sequential loop, with those around it. At 1, loops that data may skip are skipped.
-  double width = 1;  ///< Of a parallel loop.
+  double width = 1;  ///< Of a parallel loop. Above 1, data takes the way with the most parallel work.
   /// If set, of each sequential loop in parallel code instead.
   std::optional<double> inner_trips;
 };
