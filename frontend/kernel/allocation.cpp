@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "frontend/kernel/arrays.h"
+#include "frontend/kernel/boxes.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/initialization.h"
 #include "frontend/kernel/strings.h"
@@ -91,6 +92,7 @@ Slot new_instance(Context& context, const Class& type) {
   if (!require_initialized(context, type)) return {};
   if (type.name == "java/lang/StringBuilder") return new_string_builder(context, type);
   if (extends(type, kThrowable)) return new_exception(context, type, ir::Reason::Throw);
+  if (is_box(type)) return context.new_object(type, kMadeWithNew);
   // One that the user makes may be shared by the iterations of a parallel loop.
   const bool is_atomic =
       type.name == "java/util/concurrent/atomic/AtomicInteger" || type.name == "java/util/concurrent/atomic/AtomicLong";

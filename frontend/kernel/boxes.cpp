@@ -35,7 +35,10 @@ Slot box(Context& context, ir::Value* value, char descriptor, int tag) {
 ir::Value* is_same_box(Context& context, const Slot& a, const Slot& b) {
   ir::Builder& builder = context.builder;
   ir::Value* value = read_field(context, a, "value").value;
-  if (is_float(value->type)) return builder.boolean(false);
+  const auto is_new = [&](const Slot& slot) {
+    return slot.is(Slot::Kind::Virtual) && context.object(slot).tag == kMadeWithNew;
+  };
+  if (is_float(value->type) || is_new(a) || is_new(b)) return builder.boolean(false);
   ir::Value* is_equal = builder.eq(value, read_field(context, b, "value").value);
   const auto is_by_value = [&](const Slot& slot) {
     return slot.is(Slot::Kind::Virtual) && context.object(slot).tag == kComparedByValue;

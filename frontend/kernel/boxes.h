@@ -6,6 +6,8 @@ namespace landspout::frontend {
 
 /// Tags a box that stands for a KernelContext's field, which `==` compares by value.
 constexpr int kComparedByValue = 1;
+/// The tag of one that `new` has made, which is never the cached one.
+constexpr int kMadeWithNew = 2;
 
 bool is_box(const Class& type);
 std::string_view box_class_name(char descriptor);

@@ -7,6 +7,7 @@
 #include "classfile/annotations.h"
 #include "classfile/local_annotations.h"
 #include "frontend/kernel/boxes.h"
+#include "frontend/kernel/byte_buffers.h"
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/initialization.h"
 #include "frontend/kernel/lambdas.h"
@@ -51,7 +52,7 @@ constexpr HostOnly kHostOnly[] = {
 };
 
 void refuse_if_host_only(Context& context, const Class& owner, std::string_view name) {
-  if (!is_library(owner) || extends(owner, kThrowable)) return;
+  if (!is_library(owner) || extends(owner, kThrowable) || serves_heap_buffers(owner)) return;
   const std::string full_name = fmt::format("{}.{}", owner.name, name);
   for (const HostOnly& entry : kHostOnly) {
     if (!full_name.starts_with(entry.prefix)) continue;

@@ -1,7 +1,9 @@
 #include "frontend/kernel/intrinsics.h"
 
 #include "frontend/kernel/boxes.h"
+#include "frontend/kernel/byte_buffers.h"
 #include "frontend/kernel/calls.h"
+#include "frontend/kernel/fields.h"
 #include "frontend/kernel/half_values.h"
 #include "frontend/kernel/other_compilers.h"
 #include "frontend/kernel/streams/streams.h"
@@ -31,12 +33,23 @@ void superclass(Context& context, const Call& call) {
   call.give(has_none ? Slot::null() : context.class_object(*type.super));
 }
 
+/// The JVM draws it when it is first asked, so a key of a map always has one.
+void enum_hash(Context& context, const Call& call) {
+  ir::Builder& builder = context.builder;
+  const Slot hash = read_field(context, call.argument(0), context.classes.field(*call.method.owner, "hash"));
+  builder.guard(builder.op(ir::Op::Ne, {hash.value, builder.i32(0)}), ir::Reason::Limit,
+                "java.lang.UnsupportedOperationException",
+                "a kernel cannot be the first to ask for an enum constant's hashCode; use an EnumMap or EnumSet");
+  call.give(hash);
+}
+
 Intrinsics make_table() {
   Intrinsics table;
   add_math_intrinsics(table);
   add_array_intrinsics(table);
   add_sort_intrinsics(table);
   add_atomic_intrinsics(table);
+  add_byte_buffer_intrinsics(table);
   add_box_intrinsics(table);
   add_string_intrinsics(table);
   add_work_item_intrinsics(table);
@@ -54,6 +67,7 @@ Intrinsics make_table() {
   };
   table["java/lang/Class.isInstance"] = is_instance;
   table["java/lang/Class.getSuperclass"] = superclass;
+  table["java/lang/Enum.hashCode"] = enum_hash;
   return table;
 }
 

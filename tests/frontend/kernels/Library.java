@@ -1,7 +1,10 @@
 package kernels;
 
 import static kernels.Checks.same;
+import static kernels.Checks.throwsAlike;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -26,6 +29,8 @@ final class Library {
     private static final EnumSet<Level> EXTREMES = EnumSet.of(Level.LOW, Level.HIGH);
     private static final EnumMap<Level, Integer> PRICES = new EnumMap<>(Map.of(Level.LOW, 3, Level.MIDDLE, 7));
     private static final Map<Integer, Integer> WEIGHTS = new HashMap<>(Map.of(1, 10, 2, 20, 17, 5));
+    private static final Map<Level, Integer> HASHED = new HashMap<>(Map.of(Level.LOW, 3, Level.MIDDLE, 7, Level.HIGH, 9));
+    private static final ByteBuffer RECORDS = ByteBuffer.wrap(new byte[] {1, -2, 3, -4, 5, -6, 7, -8});
     private static final Pair ORIGINAL = new Pair();
 
     private enum Level { LOW, MIDDLE, HIGH { } }
@@ -51,6 +56,11 @@ final class Library {
         return Level.values()[Math.floorMod(x, 3)];
     }
 
+    @SuppressWarnings({"removal", "deprecation"})
+    private static int compareBoxes(int x) {
+        return new Integer(x) == Integer.valueOf(x) ? 1 : 0;
+    }
+
     private static void count(Tally tally, int[] values) {
         for (@Parallel int i = 0; i < values.length; i++) {
             tally.bins.incrementAndGet(values[i] & 7);
@@ -65,6 +75,18 @@ final class Library {
     private static void draw(Random random, int[] values) {
         for (int i = 0; i < values.length; i++) {
             values[i] = random.nextInt();
+        }
+    }
+
+    private static void bufferIsReadAnew() {
+        ByteBuffer buffer = ByteBuffer.allocate(4);
+        int[] out = new int[1];
+        TornadoExecutionPlan plan = new TornadoExecutionPlan(new TaskGraph("g").transferToDevice(DataTransferMode.EVERY_EXECUTION, buffer)
+                .task("t", () -> out[0] = buffer.getInt(0)).transferToHost(DataTransferMode.EVERY_EXECUTION, out).snapshot());
+        for (int round = 1; round < 5; round++) {
+            buffer.putInt(0, 1000 * round);
+            plan.execute();
+            Checks.assertEqual(new int[] {1000 * round}, out);
         }
     }
 
@@ -129,6 +151,15 @@ final class Library {
         });
         same("atomic arrays and adders", () -> new Tally(new AtomicIntegerArray(8), new AtomicLongArray(2), new LongAdder()), Library::count);
         Checks.check("a generator goes on in the next execution", Library::generatorGoesOn);
+        same("enum as a key", x -> HASHED.get(level(x)));
+        same("byte buffer", x -> {
+            ByteBuffer own = ByteBuffer.allocate(15).putShort((short) x).putLong(x * 0x1234567890L).putFloat(x);
+            own.order(x > 0 ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+            return own.getInt(x & 7) + own.getShort(1) + own.getChar(3) + Long.hashCode(own.getLong(5)) + RECORDS.getInt(x & 3);
+        });
+        throwsAlike("beyond a byte buffer", false, x -> RECORDS.getInt(x & 7));
+        Checks.check("a buffer's bytes are read at each execution", Library::bufferIsReadAnew);
+        same("new box", Library::compareBoxes);
         same("optional", x -> (x > 0 ? Optional.of(x) : Optional.<Integer>empty()).map(y -> y * 2).orElse(-1));
     }
 }

@@ -72,6 +72,7 @@ class Resolver {
 
  private:
   bool is_static(const Path& path) const {
+    if (leads_into_hiding(path)) return true;  // No declaration reaches it either.
     return path.parent >= 0 ? is_static(sketch_.paths[path.parent]) : path.step == Path::Step::Static;
   }
 

@@ -22,14 +22,19 @@ bool hides_its_fields(const frontend::Class& type) {
          std::ranges::any_of(kJdk, [&](std::string_view prefix) { return type.name.starts_with(prefix); });
 }
 
+bool leads_into_hiding(const frontend::Path& path) {
+  if (path.step != frontend::Path::Step::Field || !hides_its_fields(*path.field.owner)) return false;
+  // A lambda only passes on what the program has given it, and can therefore declare.
+  const std::string& owner = path.field.owner->name;
+  return owner != "java/lang/String" && owner.find("$$Lambda") == std::string::npos;
+}
+
 void refuse_hidden_writes(const frontend::Sketch& sketch) {
   const std::vector<Effect> effects = effects_of(sketch);
   for (size_t i = 0; i < effects.size(); ++i) {
     for (int at = effects[i].writes ? sketch.bindings[i].path : -1; at >= 0; at = sketch.paths[at].parent) {
       const frontend::Path& path = sketch.paths[at];
-      if (path.step != frontend::Path::Step::Field || !hides_its_fields(*path.field.owner)) continue;
-      // A lambda only passes on what the program has given it, and can therefore declare.
-      if (path.field.owner->name.find("$$Lambda") != std::string::npos) continue;
+      if (!leads_into_hiding(path)) continue;
       throw ir::Unsupported(ir::Obstacle{"jdk-object",
                                          fmt::format("it writes into a {}, which no transfer would bring back",
                                                      classfile::dotted_name(path.field.owner->name)),
