@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 #include <vector>
 
 #include "system/machine.h"
@@ -64,6 +65,12 @@ void share_out_by_place(int64_t count, const std::function<void(int64_t, int64_t
     }
   };
   tbb::parallel_for(0, static_cast<int>(std::min<int64_t>(threads, count)), take_parts, tbb::static_partitioner());
+}
+
+void copy_on_all_cores(std::byte* to, const std::byte* from, size_t bytes) {
+  constexpr int64_t kBytesPerTask = int64_t{128} << 10;
+  share_out(static_cast<int64_t>(bytes), kBytesPerTask,
+            [=](int64_t begin, int64_t end) { std::memcpy(to + begin, from + begin, end - begin); });
 }
 
 }  // namespace landspout::backends

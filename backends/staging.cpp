@@ -1,7 +1,6 @@
 #include "backends/staging.h"
 
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "backends/cores.h"
@@ -10,12 +9,6 @@ namespace landspout::backends {
 namespace {
 
 constexpr size_t kSmallestStagedBytes = size_t{2} << 20;
-constexpr int64_t kBytesPerTask = int64_t{128} << 10;
-
-void copy_on_all_cores(std::byte* to, const std::byte* from, size_t bytes) {
-  share_out(static_cast<int64_t>(bytes), kBytesPerTask,
-            [=](int64_t begin, int64_t end) { std::memcpy(to + begin, from + begin, end - begin); });
-}
 
 /// Small enough that copying and moving overlap.
 size_t piece_bytes(size_t total) { return std::min(Staging::kSlotBytes, std::bit_floor(total / Staging::kSlots)); }

@@ -42,8 +42,9 @@ class FixedHeap {
   virtual void expose(std::span<const std::byte> elements) = 0;
   virtual void conceal(std::span<const std::byte> elements) = 0;
   virtual bool is_exposed(const std::byte* elements) = 0;
-  /// Runs `action` while no other thread runs Java or collects. It may neither allocate nor take a lock.
-  virtual void pause_others(const std::function<void()>& action) = 0;
+  /// Runs `action` while no other thread runs Java or collects. It is told whether that has
+  /// interrupted one, and may then neither allocate nor take a lock.
+  virtual void pause_others(const std::function<void(bool has_interrupted)>& action) = 0;
 };
 
 /// Keeps an array exposed while it lives.

@@ -7,6 +7,7 @@
 #include "frontend/kernel/exceptions.h"
 #include "frontend/kernel/intrinsics.h"
 #include "frontend/kernel/native_arrays.h"
+#include "frontend/kernel/streams/call_results.h"
 
 namespace landspout::frontend {
 namespace {
@@ -211,12 +212,6 @@ void fill(Context& context, const Call& call) {
   call.give({});
 }
 
-void require_new(Context& context, const Call& call) {
-  if (context.is(call.argument(0), Referent::Kind::Host))
-    context.refuse("returned-array", "it returns an array that it has not made", "return nothing");
-  call.give({});
-}
-
 /// The JDK's version forks tasks.
 void prefix(Context& context, const Call& call) {
   if (element_of(call.type.parameters[0].substr(1)) == ir::Element::Ref) return context.walker.inline_call(call.method);
@@ -246,7 +241,7 @@ void add_array_intrinsics(Intrinsics& table) {
   table["java/util/Arrays.fill"] = fill;
   table["java/util/Arrays.parallelPrefix"] = prefix;
   table["java/util/Arrays.parallelSetAll"] = same_as("setAll");
-  table["uk/ac/manchester/tornado/api/internal/OffloadedCall.requireNew"] = require_new;
+  add_offloaded_call_intrinsics(table);
 }
 
 }  // namespace landspout::frontend

@@ -7,12 +7,15 @@ trap 'rm -f "$told"' EXIT
 
 expected=$("$1" --hotspot -cp "$2" PlainCalls)
 diff <(echo "$expected") <("$1" --offload-calls=always --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
-diff <(printf '%s\n' Arrays.parallel{Prefix,Sort} DoubleStream.{average,toArray} IntStream.{allMatch,anyMatch,count,forEach,max,min,reduce,toArray} LongStream.sum \
-  PlainCalls.{fill,largest,scale,sum,tiny}) <(sed -nE 's/^calls of ([A-Za-z.]+) .*: [0-9]+ on cpu.*/\1/p' "$told" | sort -u)
+diff <(printf '%s\n' Arrays.parallel{Prefix,Sort} DoubleStream.{average,min,summaryStatistics,toArray} \
+  IntStream.{allMatch,anyMatch,count,findFirst,forEach,max,min,reduce,summaryStatistics,toArray} LongStream.{sum,summaryStatistics} \
+  PlainCalls.{doubled,fill,largest,scale,sum,tiny} Stream.{max,reduce}) <(sed -nE 's/^calls of ([A-Za-z.]+) .*: [0-9]+ on cpu.*/\1/p' "$told" | sort -u)
 test "$(grep -c 'warning: ' "$told")" = 2
 grep -q 'warning: calls of PlainCalls.describe stay on the host' "$told"
 grep -q 'warning: calls of PlainCalls.tally stay on the host' "$told"
 grep -q 'calls of PlainCalls.divide .* they stayed because on cpu it threw java.lang.ArithmeticException' "$told"
 
-diff <(echo "$expected") <("$1" --offload-calls --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
+diff <(echo "$expected") <("$1" --offload-calls -Xbatch -Drounds=30000 --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
 grep -q 'calls of PlainCalls.tiny in PlainCalls.main, line [0-9]*: 1 on the host.* too short' "$told"
+grep -q 'calls of DoubleStream.min in PlainCalls.twice' "$told"
+test "$(grep -c 'calls of PlainCalls.doubled' "$told")" = 2

@@ -1,7 +1,5 @@
 #include "vm/bridge/jni_heap.h"
 
-#include <cstring>
-
 #include "backends/cores.h"
 #include "system/fixed_heap.h"
 #include "vm/bridge/arrays.h"
@@ -38,17 +36,10 @@ T from_bits(ir::Bits bits) {
 
 /// A smaller array is copied faster than its pages are locked, and may share them with other objects.
 constexpr size_t kLeastLentBytes = 1 << 20;
-constexpr int64_t kBytesPerCore = 256 << 10;
 
 size_t heap_limit() {
   const Local runtime = StaticMethod("java/lang/Runtime", "getRuntime", "()Ljava/lang/Runtime;").call_object();
   return checked(jni()->CallLongMethod(runtime.get(), method_of("java/lang/Runtime", "maxMemory", "()J")));
-}
-
-/// One core copies at a fraction of the bus's speed.
-void copy_on_all_cores(std::byte* to, const std::byte* from, size_t bytes) {
-  backends::share_out(static_cast<int64_t>(bytes), kBytesPerCore,
-                      [=](int64_t begin, int64_t end) { std::memcpy(to + begin, from + begin, end - begin); });
 }
 
 Local<jintArray> int_array(const std::array<int32_t, 3>& values) {
@@ -184,14 +175,14 @@ void JniHeap::read_array(const ObjectRef& array, size_t offset, std::span<std::b
   const Local held = hold(array);
   if (held.get() == nullptr) return;
   const HeldElements elements(held.get());
-  copy_on_all_cores(to.data(), elements.data() + offset, to.size());
+  backends::copy_on_all_cores(to.data(), elements.data() + offset, to.size());
 }
 
 void JniHeap::write_array(const ObjectRef& array, size_t offset, std::span<const std::byte> from) {
   const Local held = hold(array);
   if (held.get() == nullptr) return;
   const HeldElements elements(held.get());
-  copy_on_all_cores(elements.data() + offset, from.data(), from.size());
+  backends::copy_on_all_cores(elements.data() + offset, from.data(), from.size());
 }
 
 void JniHeap::run_task(const ObjectRef& code, std::span<const ObjectRef> arguments,

@@ -26,8 +26,9 @@ struct RawFields {
     const Local unsafe = static_field(kUnsafe, "theUnsafe", "Ljdk/internal/misc/Unsafe;");
     const Local lookup =
         static_field("java/lang/invoke/MethodHandles$Lookup", "IMPL_LOOKUP", "Ljava/lang/invoke/MethodHandles$Lookup;");
-    StaticMethod(kClass, "start", "(Ljava/lang/invoke/MethodHandles$Lookup;" OBJECT ")V")
-        .call(lookup.get(), unsafe.get());
+    static std::array<int32_t, 512> scratch;
+    StaticMethod(kClass, "start", "(Ljava/lang/invoke/MethodHandles$Lookup;" OBJECT "JI)V")
+        .call(lookup.get(), unsafe.get(), reinterpret_cast<jlong>(scratch.data()), static_cast<jint>(scratch.size()));
     return keep(unsafe.get());
   }
 
@@ -70,6 +71,7 @@ ObjectRef JniLists::join(std::span<const ObjectRef> arrays, const ObjectRef& kee
 }
 
 ObjectRef JniLists::instances_in(const ObjectRef& list, const frontend::Class& type, const ObjectRef& keeper) {
+  raw_fields();  // Their fields come next.
   static const StaticMethod instances(kRows, "instances", "(" LIST "Ljava/lang/Class;)" LIST);
   const Local result = instances.call_object(raw(list), java_class(type).get());
   return jni()->IsSameObject(result.get(), raw(list)) ? list : keep_with(keeper, result.get());

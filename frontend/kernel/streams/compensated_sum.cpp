@@ -69,12 +69,13 @@ bool is_one_thread(const Context& context) {
 
 }  // namespace
 
-void sum_doubles(const Traversal& stream, Variable count) {
+void sum_doubles(const Traversal& stream, Variable count, const Walker::Action& also) {
   ir::Builder& builder = stream.context.builder;
   ir::Value* size = stream.size();
   Terms terms = [&](ir::Value* place, const Walker::Action& add) {
     stream.feed(builder.add(stream.low, place), [&] {
       if (stream.has_filter) stream.update(count, Op::Add, builder.i64(1));
+      also();
       add();
     });
   };

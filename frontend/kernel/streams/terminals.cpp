@@ -8,6 +8,7 @@
 #include "frontend/kernel/allocation.h"
 #include "frontend/kernel/arrays.h"
 #include "frontend/kernel/calls.h"
+#include "frontend/kernel/fields.h"
 #include "frontend/kernel/reassociation.h"
 #include "frontend/kernel/streams/compensated_sum.h"
 #include "ir/fold.h"
@@ -51,11 +52,12 @@ void for_each(Traversal& stream) {
   stream.for_each(stream.low, [&](ir::Value*, const Leave&) { stream.apply(1, {pop(stream)}); });
 }
 
-/// Pushes the sum, in `type` unless it is of doubles, and adds the number of its terms to `count`.
-void push_sum(const Traversal& stream, ir::Type type, Variable count) {
-  if (stream.element == 'D') return sum_doubles(stream, count);
+/// As sum_doubles(), but any other sum is in `type`.
+void push_sum(const Traversal& stream, ir::Type type, Variable count, const Walker::Action& also = [] {}) {
+  if (stream.element == 'D') return sum_doubles(stream, count, also);
   const Variable total = stream.declare(stream.context.builder.constant(type, 0));
   stream.for_each(stream.low, [&](ir::Value*, const Leave&) {
+    also();
     stream.update(total, Op::Add, pop(stream).value);
     stream.update(count, Op::Add, stream.context.builder.i64(1));
   });
@@ -73,6 +75,28 @@ void average(Traversal& stream) {
     stream.declare(builder.op(Op::Div, {builder.convert(stream[stream.top()].value, ir::Type::F64),
                                         builder.convert(stream[count].value, ir::Type::F64)}));
   });
+}
+
+void statistics(Traversal& stream) {
+  Context& context = stream.context;
+  ir::Builder& builder = context.builder;
+  const ir::Type type = zero_element(stream).value->type;
+  const Variable count = stream.declare(builder.i64(0));
+  const Variable least = stream.declare(builder.constant(type, ir::identity_of(Op::Min, type)));
+  const Variable most = stream.declare(builder.constant(type, ir::identity_of(Op::Max, type)));
+  push_sum(stream, ir::Type::I64, count, [&] {
+    stream.update(least, Op::Min, context.walker.peek().value);
+    stream.update(most, Op::Max, context.walker.peek().value);
+  });
+  if (!stream.is_live()) return;
+  const Slot sum = pop(stream);
+  const Class& result = context.find(classfile::class_name_of(stream.call.type.result));
+  const Variable object = stream.declare(context.new_object(result));
+  write_field(context, Slot(stream[object]), "count", Slot(stream[count]));
+  write_field(context, Slot(stream[object]), "min", Slot(stream[least]));
+  write_field(context, Slot(stream[object]), "max", Slot(stream[most]));
+  write_field(context, Slot(stream[object]), "sum", sum);
+  if (stream.element == 'D') write_field(context, Slot(stream[object]), "simpleSum", sum);
 }
 
 /// Like the JDK, it calls no function if the source's size is the answer.
@@ -196,13 +220,21 @@ void to_array(Traversal& stream) {
 }  // namespace
 
 Terminal terminal_for(const classfile::Method& method) {
-  static const std::map<std::string_view, Terminal> kTerminals = {{"forEach", for_each}, {"forEachOrdered", for_each},
-                                                                  {"sum", sum},          {"average", average},
-                                                                  {"count", count},      {"min", extreme},
-                                                                  {"max", extreme},      {"reduce", reduce},
-                                                                  {"anyMatch", match},   {"allMatch", match},
-                                                                  {"noneMatch", match},  {"findFirst", find},
-                                                                  {"findAny", find},     {"toArray", to_array}};
+  static const std::map<std::string_view, Terminal> kTerminals = {{"forEach", for_each},
+                                                                  {"forEachOrdered", for_each},
+                                                                  {"sum", sum},
+                                                                  {"average", average},
+                                                                  {"count", count},
+                                                                  {"min", extreme},
+                                                                  {"max", extreme},
+                                                                  {"reduce", reduce},
+                                                                  {"anyMatch", match},
+                                                                  {"allMatch", match},
+                                                                  {"noneMatch", match},
+                                                                  {"findFirst", find},
+                                                                  {"findAny", find},
+                                                                  {"toArray", to_array},
+                                                                  {"summaryStatistics", statistics}};
   const auto found = kTerminals.find(method.name);
   return found == kTerminals.end() || method.descriptor.ends_with(")[Ljava/lang/Object;") ? nullptr : found->second;
 }

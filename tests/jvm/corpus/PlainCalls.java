@@ -76,12 +76,33 @@ public class PlainCalls {
         Out.show(IntStream.rangeClosed(Integer.MAX_VALUE - 9, Integer.MAX_VALUE).parallel().map(i -> values[i & 15]).sum());
         Out.show(Arrays.hashCode(Arrays.stream(values).parallel().filter(x -> x % 3 == 1).toArray()));
         Out.show(Arrays.hashCode(IntStream.rangeClosed(7, 5000).parallel().mapToDouble(i -> values[i] / 3.0).toArray()));
+        Out.show(Arrays.stream(values).parallel().filter(x -> x % 5 == 1).summaryStatistics());
+        Out.show(Arrays.stream(values).parallel().mapToDouble(x -> x / 4.0).summaryStatistics());
+        Out.show(Arrays.stream(values).parallel().filter(x -> x < 0).asLongStream().summaryStatistics());
+        Out.show(Arrays.stream(values).parallel().mapToObj(x -> 3L * x).reduce(0L, Long::sum));
+        Out.show(Arrays.stream(values).parallel().mapToObj(x -> x / 2f).max(Float::compare));
+        Out.show(Arrays.stream(values).parallel().filter(x -> x > 99).findFirst());
+        List<int[]> rows = List.of(values, squares);
+        Out.show(rows.parallelStream().reduce(values, (first, second) -> second) == squares);
         Arrays.parallelSort(squares);
         Arrays.parallelPrefix(squares, Integer::sum);
         Out.show(Arrays.hashCode(squares));
         IntStream used = Arrays.stream(values).parallel();
         Out.show(used.allMatch(x -> x >= 0));
         Out.thrown(used::sum);
+    }
+
+    /** Compiled code inlines the short calls and sequential streams, and must still offload the others. */
+    private static long twice(int[] values, boolean isParallel) {
+        doubled(values);
+        IntStream stream = Arrays.stream(values);
+        return (isParallel ? stream.parallel() : stream).asDoubleStream().min().isPresent() ? values[0] : 0;
+    }
+
+    private static void doubled(int[] values) {
+        for (@Parallel int i = 0; i < values.length; i++) {
+            values[i] = 2 * values[i] + 1;
+        }
     }
 
     public static void main(String[] args) {
@@ -112,6 +133,10 @@ public class PlainCalls {
         Arrays.setAll(divisors, i -> i - LARGE / 2);
         Out.thrown(() -> divide(in, TABLE, divisors));
         Out.show(Arrays.hashCode(TABLE), Arrays.hashCode(in.toHeapArray()));
+        for (int round = Integer.getInteger("rounds", 0); round > 0; round--) {
+            twice(few, false);
+        }
+        Out.show(twice(divisors, true));
         tiny(few);
         Out.show(few);
         Out.thrown(() -> scale(in, new float[LARGE + 1], 1, 0));

@@ -52,7 +52,14 @@ class CollectedHeap final : public system::FixedHeap {
     return exposed_.contains(elements);
   }
 
-  void pause_others(const std::function<void()>& action) override { with_other_threads_paused(action); }
+  void pause_others(const std::function<void(bool)>& action) override {
+    with_other_threads_paused([&] {
+      bool has_interrupted = false;
+      for (Thread* native = Thread::first_native(); native; native = native->next())
+        has_interrupted |= native->whereabouts == Whereabouts::Stopped;
+      action(has_interrupted);
+    });
+  }
 
  private:
   std::mutex mutex_;

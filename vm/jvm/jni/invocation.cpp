@@ -98,6 +98,7 @@ jint create(const JavaVMInitArgs& args) {
   for (const JavaVMOption& option : std::span(args.options, args.nOptions)) arguments.emplace_back(option.optionString);
   try {
     set_vm_options(arguments, args.ignoreUnrecognized);
+    check_offloading_options();
     is_running = boot();
     go_outside(Thread::current(), 0);
   } catch (const std::runtime_error& error) {

@@ -41,16 +41,18 @@ uint64_t with_class_of(const Object* object, uint64_t kind) {
 
 CallSize measure_call(std::span<const BasicType> types, const Slot* args) {
   uint64_t elements = 0;
-  int32_t largest = 0;
+  int64_t largest = 0;
   uint64_t kind = 0;
   for (const BasicType type : types) {
     Object* object = type == BasicType::Reference ? from_slot<Object*>(*args) : nullptr;
     elements += count_elements(object);
     if (object && object->klass->is_hidden) kind = with_class_of(object, kind);
-    if (type == BasicType::Int) largest = std::max(largest, from_slot<int32_t>(*args));
+    if (type == BasicType::Int) largest = std::max<int64_t>(largest, from_slot<int32_t>(*args));
+    // A long beyond an int's range is more likely a seed than a count.
+    if (type == BasicType::Long && *args <= INT32_MAX) largest = std::max(largest, from_slot<int64_t>(*args));
     args += classfile::slot_count(type);
   }
-  return {static_cast<int>(std::bit_width(elements)), static_cast<int>(std::bit_width<uint32_t>(largest)), kind};
+  return {static_cast<int>(std::bit_width(elements)), static_cast<int>(std::bit_width<uint64_t>(largest)), kind};
 }
 
 int32_t longest_array(std::span<const BasicType> types, const Slot* args) {

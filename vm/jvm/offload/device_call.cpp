@@ -1,11 +1,9 @@
 #include "vm/jvm/offload/device_call.h"
 
-#include <fmt/core.h>
-
-#include <cstring>
 #include <utility>
 
 #include "vm/jvm/classes/loader.h"
+#include "vm/jvm/offload/call_result.h"
 #include "vm/jvm/runtime/boxing.h"
 #include "vm/jvm/runtime/calls.h"
 #include "vm/jvm/runtime/exceptions.h"
@@ -26,35 +24,7 @@ Class& offloaded_call_for(Loader& user) {
   return initialize(loader.load("uk/ac/manchester/tornado/api/internal/OffloadedCall"));
 }
 
-Method& serve_method_of(Class& api) { return *api.find_method("serve", "(JLjava/lang/Object;[JLjava/lang/Object;)V"); }
-
-/// The primitive that the method returns, by itself or in an Optional; Reference for any other object.
-BasicType primitive_result(const Method& method) {
-  if (method.descriptor.ends_with(")Ljava/util/OptionalInt;")) return BasicType::Int;
-  if (method.descriptor.ends_with(")Ljava/util/OptionalLong;")) return BasicType::Long;
-  return method.descriptor.ends_with(")Ljava/util/OptionalDouble;") ? BasicType::Double : method.result;
-}
-
-/// From what OffloadedCall.keep() has left.
-Slot result_of(const Method& method, int64_t bits, bool is_present) {
-  const BasicType type = primitive_result(method);
-  const Slot value =
-      type == BasicType::Float ? to_slot(static_cast<float>(std::bit_cast<double>(bits))) : to_slot(bits);
-  if (method.result != BasicType::Reference) return type == BasicType::Void ? 0 : normalize(type, value);
-  const std::string_view optional = classfile::parse_method_descriptor(method.descriptor).result;
-  const std::string descriptor =
-      fmt::format("({}){}", std::string(is_present ? 1 : 0, static_cast<char>(type)), optional);
-  std::array<Slot, 2> arguments = {normalize(type, value)};
-  return invoke_with_slots(*Loader::boot().load_type(optional).find_method(is_present ? "of" : "empty", descriptor),
-                           arguments.data());
-}
-
-Object* shortened(Object* array, int32_t length) {
-  if (length == array->length) return array;
-  Object* copy = new_array(*array->klass, length);
-  std::memcpy(elements<char>(copy).data(), elements<char>(array).data(), size_t{array->klass->element_size} * length);
-  return copy;
-}
+Method& serve_method_of(Class& api) { return *api.find_method("serve", "(JLjava/lang/Object;[JLjava/lang/Object;Z)V"); }
 
 }  // namespace
 
@@ -63,15 +33,6 @@ DeviceCall::DeviceCall(Method& method) : method_(method) {
   for (const std::string_view parameter : classfile::parse_method_descriptor(method.descriptor).parameters) {
     types_.push_back(classfile::basic_type(parameter));
   }
-}
-
-bool DeviceCall::can_return(const Method& method) {
-  return primitive_result(method) != BasicType::Reference || returns_numbers(method);
-}
-
-bool DeviceCall::returns_numbers(const Method& method) {
-  const std::string_view result = classfile::parse_method_descriptor(method.descriptor).result;
-  return result.size() == 2 && result[0] == '[';
 }
 
 Object* DeviceCall::boxed(const Slot* args) const {
@@ -118,16 +79,16 @@ Object* DeviceCall::capture(const Slot* args) {
 
 Slot DeviceCall::ask_engine(CallOrder& order, const Slot* args, int32_t most_elements) {
   Object* task = capture(args);
-  Object* result = method_.result != BasicType::Void ? new_array(*known::long_array, 2) : nullptr;
+  Object* result = method_.result != BasicType::Void ? new_array(*known::long_array, kResultWords) : nullptr;
   Object* room = nullptr;
-  if (result && method_.result == BasicType::Reference && returns_numbers(method_)) {
+  if (returns_numbers(method_)) {
     const std::string_view type = classfile::parse_method_descriptor(method_.descriptor).result;
     room = new_array(Loader::boot().load_type(type), most_elements);
   }
-  call(*serve_, reinterpret_cast<int64_t>(&order), task, result, room);
+  call(*serve_, reinterpret_cast<int64_t>(&order), task, result, room,
+       method_.descriptor.ends_with(")Ljava/lang/Object;"));
   if (!result || order.request != CallOrder::Request::Run || order.outcome != CallOrder::Outcome::Done) return 0;
-  if (room) return to_slot(shortened(room, static_cast<int32_t>(elements<int64_t>(result)[0])));
-  return result_of(method_, elements<int64_t>(result)[0], elements<int64_t>(result)[1] != 0);
+  return result_from(method_, elements<int64_t>(result), room);
 }
 
 Slot DeviceCall::serve(CallOrder& order, const Slot* args, int32_t most_elements) {
@@ -145,7 +106,7 @@ void DeviceCall::serve(CallOrder& order) {
   // The first real call meets the same trouble, and reports it.
   catch_java(known::throwable, [&] {
     call(serve_method_of(offloaded_call_for(Loader::boot())), reinterpret_cast<int64_t>(&order), nullptr, nullptr,
-         nullptr);
+         nullptr, false);
   });
 }
 

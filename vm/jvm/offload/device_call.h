@@ -12,11 +12,6 @@ class DeviceCall {
  public:
   explicit DeviceCall(Method& method);
 
-  /// Whether a device can hand back what the method returns: nothing, a primitive, an Optional or an array of one.
-  static bool can_return(const Method& method);
-  /// In an array. The caller then has to say how long it may be.
-  static bool returns_numbers(const Method& method);
-
   /// With the receiver.
   std::span<const BasicType> types() const { return types_; }
   /// The arguments as an Object[] that also keeps the method alive, and back.

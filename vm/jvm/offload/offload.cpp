@@ -7,6 +7,7 @@
 #include "classfile/local_annotations.h"
 #include "system/switches.h"
 #include "vm/jvm/boot/options.h"
+#include "vm/jvm/offload/call_result.h"
 #include "vm/jvm/offload/preparer.h"
 #include "vm/jvm/offload/stream_calls.h"
 #include "vm/jvm/offload/watched_method.h"
@@ -18,14 +19,15 @@ using system::Switch;
 
 Switch switch_named(const char* property, std::string_view more) {
   const auto found = vm_options().properties.find(property);
-  // The engine reports a word that it does not know.
-  return found != vm_options().properties.end() ? system::parse_switch(found->second, more).value_or(Switch::Off)
-                                                : Switch::Off;
+  if (found == vm_options().properties.end()) return Switch::Off;
+  const std::optional<Switch> level = system::parse_switch(found->second, more);
+  if (!level) throw OptionError(fmt::format("{} must be true, false or {}, not \"{}\"", property, more, found->second));
+  return *level;
 }
 
 struct Registry {
   Switch level = switch_named("tornado.offloadCalls", "always");
-  bool explains = switch_named("tornado.explain", "full") != Switch::Off;
+  bool explains = level != Switch::Off && switch_named("tornado.explain", "full") != Switch::Off;
   std::mutex mutex;
   std::vector<WatchedMethod*> methods;
 };
@@ -36,7 +38,7 @@ Registry& registry() {
 }
 
 Slot call_watched(Thread& thread, Slot* args, Method& method) {
-  return static_cast<WatchedMethod*>(method.native_code.load())->call(thread, args);
+  return static_cast<WatchedMethod*>(static_cast<Watch*>(method.native_code.load()))->call(thread, args);
 }
 
 bool has_parallel_loop(const Method& method) {
@@ -54,7 +56,7 @@ bool is_parallel_on_numbers(const Method& method) {
 
 std::string obstacle_in(const Method& method) {
   if (method.is(classfile::kSynchronized)) return "the method is synchronized";
-  return DeviceCall::can_return(method) ? "" : "the result is an object";
+  return device_can_return(method) ? "" : "the result is an object";
 }
 
 }  // namespace
@@ -69,13 +71,14 @@ void watch_parallel_methods(Class& klass) {
     if (!obstacle.empty() && !all.explains) continue;
     auto* watched = new WatchedMethod(method, operation, std::move(obstacle),
                                       {.is_forced = all.level == Switch::More, .explains = all.explains});
-    method.native_code = watched;
-    method.is_dont_inline = true;
+    method.native_code = static_cast<Watch*>(watched);
     method.entry = call_watched;
     const std::lock_guard lock(all.mutex);
     all.methods.push_back(watched);
   }
 }
+
+void check_offloading_options() { registry(); }
 
 void start_offloading() {
   if (registry().level != Switch::Off) WatchedMethod::open_device_meanwhile();

@@ -6,6 +6,9 @@
 
 namespace landspout::jvm {
 
+/// Throws OptionError.
+void check_offloading_options();
+
 // Without the option these do nothing.
 
 /// Makes the class's methods of those kinds decide at each call where they run.

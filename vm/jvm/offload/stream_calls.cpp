@@ -16,9 +16,9 @@ constinit KnownField<Object*> source_spliterator{kPipeline, "sourceSpliterator"}
 constinit KnownField<bool> is_parallel{kPipeline, "parallel"};
 constinit KnownField<bool> is_consumed{kPipeline, "linkedOrConsumed"};
 
-constexpr std::array<std::string_view, 15> kOperations = {"forEach", "sum",       "average",  "count",    "min",
-                                                          "max",     "reduce",    "anyMatch", "allMatch", "noneMatch",
-                                                          "toArray", "findFirst", "findAny",  "collect",  "toList"};
+constexpr std::array<std::string_view, 16> kOperations = {
+    "forEach",  "sum",       "average", "count",     "min",     "max",     "reduce", "anyMatch",
+    "allMatch", "noneMatch", "toArray", "findFirst", "findAny", "collect", "toList", "summaryStatistics"};
 
 /// Adds an object's class to the kind of call, and what it holds to the size.
 void take_in(Object* object, uint64_t& kind, uint64_t& elements) {

@@ -7,6 +7,7 @@
 #include "system/machine.h"
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/lookup.h"
+#include "vm/jvm/offload/call_result.h"
 #include "vm/jvm/offload/preparer.h"
 #include "vm/jvm/offload/stream_calls.h"
 #include "vm/jvm/runtime/exceptions.h"
@@ -26,6 +27,8 @@ constexpr int kLeastEstimatedBits = 14;
 /// The program waits for estimates this long, and for a twentieth of its time beyond that.
 constexpr int64_t kNanosForEstimates = 200'000'000;
 constexpr int kShareForEstimates = 20;
+/// Watching costs a call about 30 ns.
+constexpr int64_t kNanosOfInlinedCall = 3000;
 /// A call may have to initialize some classes, each of which makes its kernel out of date.
 constexpr int kMostAttempts = 16;
 
@@ -65,12 +68,12 @@ std::string caller_of(const Thread& thread) {
 }  // namespace
 
 WatchedMethod::WatchedMethod(Method& method, Method* operation, std::string obstacle, Options options)
-    : method_(method),
+    : Watch{.is_stream = operation != nullptr},
+      method_(method),
       locking_entry_(method.is(classfile::kSynchronized) ? method.entry.load() : nullptr),
       name_(short_name_of(operation ? *operation : method)),
-      is_stream_(operation != nullptr),
       is_jdks_(method.owner->loader->is_boot()),
-      returns_numbers_(DeviceCall::returns_numbers(method)),
+      returns_numbers_(returns_numbers(method)),
       obstacle_(std::move(obstacle)),
       options_(options),
       device_(operation ? *operation : method) {}
@@ -105,9 +108,9 @@ Slot WatchedMethod::call(Thread& thread, Slot* args) {
 std::optional<CallSize> WatchedMethod::measure(const Slot* args) const {
   if (method_.is_static()) return measure_call(device_.types(), args);
   auto* receiver = from_slot<Object*>(args[0]);
-  if (is_stream_ && receiver == stream_on_host) return std::nullopt;
+  if (is_stream && receiver == stream_on_host) return std::nullopt;
   const std::optional<CallSize> size =
-      is_stream_ ? measure_stream(device_.types(), args) : measure_call(device_.types(), args);
+      is_stream ? measure_stream(device_.types(), args) : measure_call(device_.types(), args);
   return size && &select_method(*receiver->klass, method_) == &method_ ? size : std::nullopt;
 }
 
@@ -132,7 +135,7 @@ WatchedMethod::Group& WatchedMethod::group_of(CallSize size, const Thread& threa
 /// fails on the device, and the host's run tells.
 std::optional<int32_t> WatchedMethod::room_for(const Group& group, const Slot* args) const {
   if (!returns_numbers_) return 0;
-  if (is_stream_) return source_length(from_slot<Object*>(args[0]));
+  if (is_stream) return source_length(from_slot<Object*>(args[0]));
   return group.longest_result >= 0 ? group.longest_result.load() : longest_array(device_.types(), args);
 }
 
@@ -159,7 +162,7 @@ Slot WatchedMethod::place(Thread& thread, Slot* args, Group& group) {
     if (order.outcome == Outcome::Done) {
       placement.note_time(choice.place, nanos);
       note_result(group, result);
-      if (is_stream_) mark_consumed(from_slot<Object*>(args[0]));
+      if (is_stream) mark_consumed(from_slot<Object*>(args[0]));
       return result;
     }
     if (order.outcome == Outcome::Failed) {
@@ -173,11 +176,16 @@ Slot WatchedMethod::place(Thread& thread, Slot* args, Group& group) {
 
 Slot WatchedMethod::run_on_host(Thread& thread, Slot* args, Group& group) {
   const int64_t start = monotonic_nanos();
-  const Object* outer = std::exchange(stream_on_host, is_stream_ ? from_slot<Object*>(args[0]) : nullptr);
+  const Object* outer = std::exchange(stream_on_host, is_stream ? from_slot<Object*>(args[0]) : nullptr);
   const Slot result = run_body(thread, args);
   stream_on_host = outer;
-  group.placement.note_time(Place::Host, static_cast<double>(monotonic_nanos() - start));
-  if (!thread.exception) note_result(group, result);
+  const int64_t nanos = monotonic_nanos() - start;
+  group.placement.note_time(Place::Host, static_cast<double>(nanos));
+  if (thread.exception) return result;
+  note_result(group, result);
+  const int bits = std::max(group.size.elements, group.size.integers);
+  if (nanos < kNanosOfInlinedCall && bits > 0 && bits < kLeastEstimatedBits && !options_.is_forced)
+    short_below = std::max(short_below.load(), 1 << bits);
   return result;
 }
 
@@ -218,7 +226,7 @@ void WatchedMethod::prepare(Group& group, Place place, const Slot* args, int32_t
 
 void WatchedMethod::prepare_later(Group& group, Place place, const Slot* args, int32_t room) {
   Object* arguments = device_.boxed(args);
-  if (is_stream_) elements<Object*>(arguments)[0] = copy_of_stream(from_slot<Object*>(args[0]));
+  if (is_stream) elements<Object*>(arguments)[0] = copy_of_stream(from_slot<Object*>(args[0]));
   prepare_meanwhile(arguments, [this, &group, place, room](Object* kept) {
     prepare(group, place, device_.unboxed(kept).data(), room);
   });

@@ -6,11 +6,12 @@
 #include "vm/jvm/offload/call_size.h"
 #include "vm/jvm/offload/device_call.h"
 #include "vm/jvm/offload/placement.h"
+#include "vm/jvm/offload/watch.h"
 
 namespace landspout::jvm {
 
 /// It is never destroyed, since arrays on a device point to its placements.
-class WatchedMethod {
+class WatchedMethod : public Watch {
  public:
   struct Options {
     bool is_forced;
@@ -54,7 +55,6 @@ class WatchedMethod {
   Method& method_;
   Entry locking_entry_;
   std::string name_;
-  bool is_stream_;
   bool is_jdks_;
   bool returns_numbers_;
   std::string obstacle_;

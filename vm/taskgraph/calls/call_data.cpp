@@ -265,7 +265,7 @@ void CallData::commit_counters() {
     return !region.is_counter || std::memcmp(region.items[0].address, before() + region.offset, region.bytes) == 0;
   };
   bool are_as_before = false;
-  heap_.pause_others([&] {
+  heap_.pause_others([&](bool /*has_interrupted*/) {
     are_as_before = std::ranges::all_of(regions_, is_as_before);
     for (const Region& region : regions_) {
       if (are_as_before && region.is_counter)

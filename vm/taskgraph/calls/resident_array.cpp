@@ -7,12 +7,16 @@
 #include <cstdio>
 #include <cstring>
 
+#include "backends/cores.h"
+
 namespace landspout::taskgraph {
 namespace {
 
 constexpr size_t kPageBytes = system::FixedHeap::kPageBytes;
 constexpr size_t kLeastPieceBytes = 32 << 10;
 constexpr size_t kMostPieces = 8192;
+/// Less is copied before other cores wake.
+constexpr size_t kLeastSharedBytes = 1 << 20;
 /// Scattered faults double what one is given after so many. A fault beside what the host already has does so at once.
 constexpr int kFaultsPerDoubling = 4;
 
@@ -112,10 +116,15 @@ void ResidentArray::fetch(size_t first, size_t end, State state, Channel& channe
     channel.queue().finish();
     if (stop < end) ask_for(stop, turn + 1);
     const std::byte* block = channel.bounce(turn);
-    heap_.pause_others([&] {
+    heap_.pause_others([&](bool has_interrupted) {
       if (!is_alive()) return;
       set_state(at, stop, State::Host);
-      std::memcpy(page_of(at), block, part(at, stop).size());
+      const std::span<std::byte> stale = part(at, stop);
+      if (has_interrupted || stale.size() < kLeastSharedBytes) {
+        std::memcpy(stale.data(), block, stale.size());
+      } else {
+        backends::copy_on_all_cores(stale.data(), block, stale.size());
+      }
       if (state != State::Host) set_state(at, stop, state);
     });
   }
@@ -137,7 +146,7 @@ void ResidentArray::admit(const std::byte* address, bool is_write, Channel& chan
 void ResidentArray::release(Channel& channel) {
   for_each_run(0, pieces_.size(), State::Device,
                [&](size_t from, size_t to) { fetch(from, to, State::Host, channel); });
-  heap_.pause_others([this] {
+  heap_.pause_others([this](bool /*has_interrupted*/) {
     if (is_alive()) forget();
   });
 }

@@ -63,8 +63,11 @@ void Translator::call_directly(Call call) {
   graph_.depend_on(*call.target->owner);
   if (call.target->linker != Linker::None) return call_through_handle(std::move(call));
   if (Intrinsics(*this, call).translate()) return;
-  if (should_inline(call)) return inline_call(call);
-  emit_call(call, graph_.pointer(call.target));
+  if (Value* is_allowed = should_inline(call) ? stays_on_host(call) : nullptr) {
+    if (guard(is_allowed, ir::Reason::Cast, guess_about(Topic::Branch))) inline_call(call);
+  } else if (walker_.is_live()) {
+    emit_call(call, graph_.pointer(call.target));
+  }
 }
 
 /// What a linker would call, if a few loads can tell, and otherwise the linker itself.

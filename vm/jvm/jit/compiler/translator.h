@@ -136,6 +136,10 @@ class Translator : public frontend::Policy {
   void emit_call(const Call& call, Value* callee);
   double frequency_of(const CallSite& site);
 
+  // watched_calls.cpp
+  /// When the call may be inlined, or null if never. The path may end.
+  Value* stays_on_host(const Call& call);
+
   Context& context_;
   const Runtime& runtime_;
   Value* thread_;

@@ -3,6 +3,7 @@ package uk.ac.manchester.tornado.api.internal;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.Arrays;
 
 /**
  * The loops of vm/taskgraph/lists.h over one field of many objects, which the engine names by its offset. Reflection
@@ -27,9 +28,34 @@ final class RawFields {
 
     private RawFields() {}
 
-    static void start(MethodHandles.Lookup trusted, Object theUnsafe) {
+    /** {@code scratch} is the address of {@code count} ints that nobody else uses. */
+    static void start(MethodHandles.Lookup trusted, Object theUnsafe, long scratch, int count) {
         lookup = trusted;
         unsafe = theUnsafe;
+        Thread thread = new Thread(null, new Rehearsal(scratch, count), "landspout-rehearsal", 0, false);
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    /** Has the loops linked and compiled while the first kernel is. */
+    private record Rehearsal(long scratch, int count) implements Runnable {
+        private static final int ROUNDS = 200;
+        /** Among the elements of a long[4], whatever the size of its header. */
+        private static final long OFFSET = 24;
+
+        @Override
+        public void run() {
+            Object[] holders = new Object[count];
+            Arrays.fill(holders, new long[4]);
+            try {
+                for (int round = 0; round < ROUNDS; round++) {
+                    gather(holders, OFFSET, Integer.BYTES, 0, count, scratch);
+                    scatter(holders, OFFSET, Integer.BYTES, 0, count, scratch);
+                }
+            } catch (Throwable alsoThrownByTheFirstRealUse) {
+                // Which reports it.
+            }
+        }
     }
 
     private static MethodHandle getter(String name, Class<?> type) {
