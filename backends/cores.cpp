@@ -68,8 +68,9 @@ void share_out_by_place(int64_t count, const std::function<void(int64_t, int64_t
 }
 
 void copy_on_all_cores(std::byte* to, const std::byte* from, size_t bytes) {
-  constexpr int64_t kBytesPerTask = int64_t{128} << 10;
-  share_out(static_cast<int64_t>(bytes), kBytesPerTask,
+  constexpr size_t kLeastPart = 128 << 10;
+  constexpr size_t kMostParts = 64;
+  share_out(static_cast<int64_t>(bytes), static_cast<int64_t>(std::max(kLeastPart, bytes / kMostParts)),
             [=](int64_t begin, int64_t end) { std::memcpy(to + begin, from + begin, end - begin); });
 }
 

@@ -25,8 +25,12 @@ constexpr double kWindow = 10e6;
 constexpr double kLongCall = 100e6;  // It is a window by itself.
 /// A trial ends early once it is this many times slower.
 constexpr double kClearLoss = 3;
-/// A device has to win by this much, for what it does to the host's caches.
+/// A device has to win by this much.
 constexpr double kMargin = 1.15;
+/// Data that is done with so soon fits one core's cache, and other cores would take it from there. The program pays for
+/// that later, where no clock of ours sees it.
+constexpr double kCachedCall = 500e3;
+constexpr double kMarginIfCached = 1.6;
 /// Trial number n + 1 is due after n times this much work for each unit of time that the last took.
 constexpr double kPatience = 16;
 /// The most that the CPU device is expected to gain on each core.
@@ -49,14 +53,16 @@ bool Placement::skips_call() {
 
 bool Placement::wants_estimate() { return !is_forced_ && !is_estimated_.test() && !is_estimated_.test_and_set(); }
 
+double Placement::weighted_cost(Place place) {
+  if (place == Place::Host) return at(place).cost;
+  const bool is_cached = place == Place::Cpu && host_threads_ == 1 && at(Place::Host).cost < kCachedCall;
+  return at(place).cost * (is_cached ? kMarginIfCached : kMargin);
+}
+
 Place Placement::cheapest(std::optional<Place> but) {
   Place best = Place::Host;
-  double least = at(best).cost;
   for (const Place place : kDevices) {
-    const Record& record = at(place);
-    if (place == but || record.state != State::Ready || record.cost * kMargin >= least) continue;
-    best = place;
-    least = record.cost * kMargin;
+    if (place != but && at(place).state == State::Ready && weighted_cost(place) < weighted_cost(best)) best = place;
   }
   return best;
 }
@@ -69,7 +75,7 @@ bool Placement::deserves_trial(Place place, Place best) {
     const double hope = at(Place::Host).cost * host_threads_ / system::processor_count() / kCpuGain;
     if (at(Place::Device).cost == kUnknown || hope >= best_cost) return false;
   }
-  if (record.cost == kUnknown || record.cost * kMargin < best_cost) return true;
+  if (record.cost == kUnknown || weighted_cost(place) < weighted_cost(best)) return true;
   const double hopelessness = std::max(1.0, record.cost / best_cost / kClearLoss);
   return record.rest_nanos >
          std::max({record.trial_nanos, record.cost, kWindow}) * std::max(record.trials, 1) * kPatience * hopelessness;

@@ -71,6 +71,7 @@ class Placement {
   };
 
   Record& at(Place place) { return records_[static_cast<size_t>(place)]; }
+  double weighted_cost(Place place);
   Place cheapest(std::optional<Place> but = std::nullopt);
   bool deserves_trial(Place place, Place best);
   Choice choose_forced();

@@ -204,6 +204,8 @@ CallOrder WatchedMethod::order_for(Request request, Group& group, Place place) c
 }
 
 void WatchedMethod::estimate(Group& group, const Slot* args, int32_t room) {
+  // Nothing tells how soon a search will end.
+  if (is_stream && (name_.ends_with("Match") || name_.find(".find") != std::string::npos)) return;
   const int64_t start = monotonic_nanos();
   if (std::max(group.size.elements, group.size.integers) < kLeastEstimatedBits || start < start_of_patience) return;
   CallOrder order = order_for(Request::Estimate, group, Place::Cpu);

@@ -23,6 +23,8 @@ using Request = CallOrder::Request;
 constexpr double kInnerTrips = 32;
 /// No work-item of a GPU is faster.
 constexpr double kLeastNanosPerOperation = 0.5;
+/// Nor does any core or multiprocessor do more.
+constexpr double kMostOperationsPerNano = 4000;
 /// With fewer work-items, a GPU is no match for the host's cores.
 constexpr double kLeastWidth = 2048;
 constexpr double kNegligibleOperations = 10'000;
@@ -113,6 +115,9 @@ class DirectCalls::Call {
     if (work.serial > std::max(work.parallel, kNegligibleOperations) ||
         (work.has_unknown_loop && !work.has_parallel_part))
       throw Answer{Outcome::Unfit, "most of it would run in order"};
+    // A search may end at once on the host, and take years to cover its range.
+    if (work.parallel > order_.rival_nanos * kMostOperationsPerNano * step_.device->traits().compute_units)
+      throw Answer{Outcome::Unfit, "it could not finish as soon as the host does"};
     if (!step_.device->info().is_gpu) return;
     const bool is_narrow = work.has_unknown_inner_loop && work.parallel < kLeastWidth * work.span;
     if (is_narrow || work.span * kLeastNanosPerOperation > order_.rival_nanos)

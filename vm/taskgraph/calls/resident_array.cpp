@@ -106,16 +106,17 @@ void ResidentArray::roll_back(std::unique_ptr<Allocation> earlier) {
 /// into them, the next crosses the bus.
 void ResidentArray::fetch(size_t first, size_t end, State state, Channel& channel) {
   const size_t step = Channel::kBounceBytes / piece_bytes_;
+  const size_t room = std::min(step, end - first) * piece_bytes_;
   const auto ask_for = [&](size_t at, size_t turn) {
     const std::span<const std::byte> wanted = part(at, std::min(at + step, end));
-    channel.queue().download(channel.bounce(turn), slice_of(wanted), wanted.size());
+    channel.queue().download(channel.bounce(turn, room), slice_of(wanted), wanted.size());
   };
   ask_for(first, 0);
   for (size_t at = first, turn = 0; at < end; at += step, ++turn) {
     const size_t stop = std::min(at + step, end);
     channel.queue().finish();
     if (stop < end) ask_for(stop, turn + 1);
-    const std::byte* block = channel.bounce(turn);
+    const std::byte* block = channel.bounce(turn, room);
     heap_.pause_others([&](bool has_interrupted) {
       if (!is_alive()) return;
       set_state(at, stop, State::Host);

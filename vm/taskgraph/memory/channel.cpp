@@ -1,6 +1,7 @@
 #include "vm/taskgraph/memory/channel.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace landspout::taskgraph {
 namespace {
@@ -26,9 +27,13 @@ HostBlock& Channel::staging() {
   return *staging_;
 }
 
-std::byte* Channel::bounce(size_t turn) {
-  if (!bounce_) bounce_ = std::make_unique<HostBlock>(device_, 2 * kBounceBytes);
-  return bounce_->data() + turn % 2 * kBounceBytes;
+std::byte* Channel::bounce(size_t turn, size_t bytes) {
+  if (bytes > bounce_bytes_) {
+    const size_t room = std::bit_ceil(std::max(bytes, kStagingBytes));
+    bounce_ = std::make_unique<HostBlock>(device_, 2 * room);
+    bounce_bytes_ = room;
+  }
+  return bounce_->data() + turn % 2 * bounce_bytes_;
 }
 
 backends::Memory& Channel::failures() {

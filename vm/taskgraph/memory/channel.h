@@ -36,8 +36,9 @@ class Channel {
   backends::Queue& queue(size_t index = 0);
   /// For small transfers, and after those for a copy of the failure records.
   HostBlock& staging();
-  /// One of two blocks, which large transfers of movable memory pass through in turn.
-  std::byte* bounce(size_t turn);
+  /// One of two blocks, which large transfers of movable memory pass through in turn. Asking for more bytes than before
+  /// replaces both.
+  std::byte* bounce(size_t turn, size_t bytes);
   /// The failure records, all zeros between executions.
   backends::Memory& failures();
   void clear_failures();
@@ -47,6 +48,7 @@ class Channel {
   backends::Device& device_;
   std::unique_ptr<HostBlock> staging_;
   std::unique_ptr<HostBlock> bounce_;
+  size_t bounce_bytes_ = 0;
   std::unique_ptr<backends::Memory> failures_;
   std::array<std::unique_ptr<backends::Queue>, kQueues> queues_;
 };

@@ -1,6 +1,7 @@
 #include "vm/taskgraph/memory/transfers.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace landspout::taskgraph {
 namespace {
@@ -8,6 +9,9 @@ namespace {
 /// Up to here, one more copy on the host costs less than locking pages or waiting for the queue.
 constexpr size_t kLargestStaged = 128 << 10;
 constexpr size_t kStagingAlignment = 64;
+/// The cores copy a larger block nearly twice as fast, but the bus idles during the first.
+constexpr size_t kLargestBounce = 16 << 20;
+constexpr size_t kLeastBounces = 8;
 
 }  // namespace
 
@@ -16,8 +20,9 @@ void Transfers::add(const Piece& piece, backends::Slice on_device) {
     runs_.push_back({.on_device = on_device, .bytes = piece.bytes, .pieces = {piece}, .is_direct = true});
     return;
   }
-  for (size_t done = 0; done < piece.bytes; done += Channel::kBounceBytes) {
-    append({piece.leaf, piece.offset + done, std::min(Channel::kBounceBytes, piece.bytes - done)},
+  const size_t step = std::clamp(std::bit_floor(piece.bytes / kLeastBounces), Channel::kBounceBytes, kLargestBounce);
+  for (size_t done = 0; done < piece.bytes; done += step) {
+    append({piece.leaf, piece.offset + done, std::min(step, piece.bytes - done)},
            {on_device.memory, on_device.offset + done});
   }
 }
@@ -76,20 +81,22 @@ void Transfers::run_on_host() {
   size_t turn = 0;
   const Run* arriving = nullptr;
   bool has_moved = false;
+  size_t room = 0;
+  for (const Run& run : runs_) room = std::max(room, run.route == Route::Bounced ? run.bytes : 0);
   for (const Run& run : runs_) {
     if (run.route == Route::Mapped || run.route == Route::Staged) exchange(run, run.host);
     if (run.route == Route::Direct) move(run, run.host);
     has_moved |= run.route == Route::Direct || run.route == Route::Bounced;
     if (run.route != Route::Bounced) continue;
-    std::byte* block = channel_.bounce(++turn);
+    std::byte* block = channel_.bounce(++turn, room);
     if (direction_ == Direction::Upload) exchange(run, block);
     channel_.queue().finish();
     move(run, block);
-    if (arriving != nullptr) exchange(*arriving, channel_.bounce(turn - 1));
+    if (arriving != nullptr) exchange(*arriving, channel_.bounce(turn - 1, room));
     if (direction_ == Direction::Download) arriving = &run;
   }
   if (has_moved && direction_ == Direction::Download) channel_.queue().finish();
-  if (arriving != nullptr) exchange(*arriving, channel_.bounce(turn));
+  if (arriving != nullptr) exchange(*arriving, channel_.bounce(turn, room));
 }
 
 void Transfers::enqueue() {
