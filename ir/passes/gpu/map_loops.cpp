@@ -1,12 +1,17 @@
 #include "ir/passes/gpu/map_loops.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "ir/passes/gpu/alignment.h"
 #include "ir/passes/gpu/each_nest.h"
 #include "ir/passes/gpu/tiling.h"
 
 namespace landspout::ir {
 namespace {
+
+constexpr int kFewestItems = 8;
+constexpr int kManyAccesses = 16;
 
 /// Whether iterations end their loops at different times. A warp, and a group, lasts as long as its slowest work-item,
 /// so those had better be small and square.
@@ -16,11 +21,28 @@ bool diverges(const Nest& nest) {
           }).empty();
 }
 
+/// Whether each iteration goes through many elements that are far from its neighbours'.
+bool scatters_much(const Nest& nest) {
+  const Variance variance(*nest.root(), nest.indices());
+  int accesses = 0;
+  walk(nest.body(), [&](const Node* node) {
+    if (stream_stride(*node, nest.index(0), variance) > kMostStreamStride)
+      accesses += enclosing(node, Op::For) != nest.root() ? kManyAccesses : 1;
+  });
+  return accesses >= kManyAccesses;
+}
+
 /// Smaller groups spread a short loop over more compute units.
 int group_size_for(const Nest& nest, PassContext& context) {
   const int preferred = preferred_group_size(context.device);
   Value* total = total_count(nest, context.speculation);
   const bool is_short = context.speculation.is_at_most(total, items_to_fill(context.device), nest.root());
+  if (is_short && nest.depth() == 1 && scatters_much(nest)) {
+    // A compute unit takes a cycle for each scattered element, however few lanes of a warp are idle.
+    const int64_t units = std::bit_floor<uint64_t>(context.device.compute_units);
+    const int64_t count = magnitude(total, kFewestItems * units, 2 * kWarp * units, nest.root(), context.speculation);
+    return std::min<int>(preferred, count / units);
+  }
   return std::min(preferred, is_short ? 2 * kWarp : diverges(nest) ? 4 * kWarp : preferred);
 }
 

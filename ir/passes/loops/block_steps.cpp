@@ -10,9 +10,9 @@
 #include "ir/analysis/loop_nest.h"
 #include "ir/analysis/matrix_update.h"
 #include "ir/passes/gpu/rates.h"
-#include "ir/transform/extremes.h"
 #include "ir/transform/formula.h"
 #include "ir/transform/nest.h"
+#include "ir/transform/repeater.h"
 #include "ir/transform/rewrite.h"
 
 namespace landspout::ir {
@@ -29,26 +29,6 @@ constexpr int64_t kElementsInACoresCache = 1 << 18;
 
 /// Before the block, and after it.
 enum Side : uint8_t { Low, High };
-
-/// Copies what is within the steps for other indices, each node when it is first needed.
-class Repeater {
- public:
-  Repeater(Builder& builder, const Node& steps) : builder_(builder), steps_(steps) {}
-
-  Cloner cloner;
-
-  Value* operator()(Value* value) {
-    if (cloner.lookup(builder_, value) == value && steps_.defines_inside(value)) {
-      for (Value* operand : value->node->operands()) (*this)(operand);
-      cloner.clone(builder_, *value->node);
-    }
-    return cloner.lookup(builder_, value);
-  }
-
- private:
-  Builder& builder_;
-  const Node& steps_;
-};
 
 /// Whether nothing in one of two neighbours touches what the other writes, scratch aside.
 bool never_meet(Node* first, Node* second, const Values& scratch, Speculation& speculation) {
@@ -130,11 +110,7 @@ class Blocker {
   }
 
   /// With the step's own values, and for other indices.
-  Repeater repeater(const Cloner& known) {
-    Repeater repeat(builder_, *update_.steps.node);
-    repeat.cloner = known;
-    return repeat;
-  }
+  Repeater repeater(const Cloner& known) { return {builder_, *update_.steps.node, known}; }
 
   void take_step(Value* step) {
     Cloner cloner;

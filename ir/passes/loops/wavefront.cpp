@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/analysis/loop_nest.h"
+#include "ir/passes/loops/register_tile.h"
 #include "ir/transform/interchange.h"
 #include "ir/transform/rewrite.h"
 
@@ -31,7 +32,10 @@ std::optional<int> find_lean(ForLoop rows, ForLoop columns, Speculation& specula
   return std::nullopt;
 }
 
-void tile(ForLoop rows, ForLoop columns, int lean, const DeviceTraits& device) {
+void tile(ForLoop rows, ForLoop columns, int lean, PassContext& context) {
+  const DeviceTraits& device = context.device;
+  const std::optional<RegisterTile> unrolled =
+      device.has_work_groups && lean == 0 ? RegisterTile::of(rows, columns, context.speculation) : std::nullopt;
   Builder builder(rows.node);
   Value* zero = builder.i32(0);
   Value* height = builder.sub(rows.high(), rows.low());
@@ -39,7 +43,7 @@ void tile(ForLoop rows, ForLoop columns, int lean, const DeviceTraits& device) {
   Value* share =
       builder.op(Op::UDiv, {builder.min(height, width), builder.i32(kTilesPerThread * device.compute_units)});
   Value* side = device.has_work_groups
-                    ? builder.i32(kGpuTile)
+                    ? builder.i32(unrolled ? unrolled->side() : kGpuTile)
                     : builder.min(builder.max(share, builder.i32(kCpuTiles.low)), builder.i32(kCpuTiles.high));
   Value* down = builder.divide_rounding_up(height, side);
   Value* across = builder.divide_rounding_up(builder.add(width, builder.mul(builder.add(height, -1), lean)), side);
@@ -62,6 +66,7 @@ void tile(ForLoop rows, ForLoop columns, int lean, const DeviceTraits& device) {
         builder.for_each(builder.max(builder.sub(next, across), zero), builder.min(next, down), [&](Value* band) {
           Value* top = builder.mul(band, side);
           Value* left = builder.mul(builder.sub(diagonal, band), side);
+          if (unrolled) return unrolled->emit(builder, builder.add(top, rows.low()), builder.add(left, columns.low()));
           builder.for_each(top, builder.min(builder.add(top, side), height), [&](Value* row) { run_row(row, left); });
         });
     tiles.node->attributes.loop = LoopKind::Parallel;
@@ -86,7 +91,7 @@ bool run_as_wavefront(ForLoop rows, PassContext& context) {
   const std::optional<int> lean = find_lean(rows, columns, speculation);
   if (!lean) return false;
   context.applied(rows.node, "the cells depend on their neighbours, so tiles along each diagonal run in parallel");
-  tile(rows, columns, *lean, context.device);
+  tile(rows, columns, *lean, context);
   speculation.forget();
   return true;
 }
