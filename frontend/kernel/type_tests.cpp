@@ -65,7 +65,15 @@ bool is_instance(Context& context, const Slot& object, const Class& type) {
   return is_subtype(context.class_of(object), type) || has_marker(context, object, type);
 }
 
-/// A label is a type, a number or character, or the name of an enum's constant.
+/// Whether the object is the constant of this name in its own enum.
+ir::Value* is_constant(Context& context, const Slot& object, std::string_view name) {
+  const DeclaredField& ordinal = context.classes.field(context.find(kEnum), "ordinal");
+  const ObjectRef constant = context.host.read_reference({}, context.classes.field(context.class_of(object), name));
+  return context.builder.eq(read_field(context, object, ordinal).value,
+                            context.builder.i32(context.host.read_scalar(constant, ordinal)));
+}
+
+/// A label is a type, a number or character, or an enum's constant by its name or description.
 ir::Value* matches(Context& context, const Slot& object, uint16_t label) {
   ir::Builder& builder = context.builder;
   const classfile::ConstantPool& pool = context.walker.pool();
@@ -77,12 +85,23 @@ ir::Value* matches(Context& context, const Slot& object, uint16_t label) {
     ir::Value* value = read_field(context, object, "value").value;
     if (value->type == ir::Type::I32) return builder.eq(value, builder.i32(pool.int_value(label)));
   }
+  if (tag == classfile::Tag::Dynamic) {
+    // EnumDesc.of(ClassDesc.of(class), name)
+    const auto arguments_of = [&](uint16_t constant) {
+      return context.walker.frame()
+          .method.file->bootstrap_methods.at(pool.dynamic_ref(constant).bootstrap_index)
+          .arguments;
+    };
+    if (pool.dynamic_ref(label).descriptor == "Ljava/lang/Enum$EnumDesc;") {
+      std::string owner(pool.string_value(arguments_of(arguments_of(label).at(1)).at(1)));
+      std::ranges::replace(owner, '.', '/');
+      return extends(type, owner) ? is_constant(context, object, pool.string_value(arguments_of(label).at(2)))
+                                  : builder.boolean(false);
+    }
+  }
   if (tag != classfile::Tag::String || !extends(type, kEnum))
     context.refuse("invokedynamic", "this switch mixes patterns and constants", "test the constants with if");
-  const DeclaredField& ordinal = context.classes.field(context.find(kEnum), "ordinal");
-  const ObjectRef constant = context.host.read_reference({}, context.classes.field(type, pool.string_value(label)));
-  return builder.eq(read_field(context, object, ordinal).value,
-                    builder.i32(context.host.read_scalar(constant, ordinal)));
+  return is_constant(context, object, pool.string_value(label));
 }
 
 void check_cast(Context& context, const Class& target) {

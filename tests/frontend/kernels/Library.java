@@ -143,6 +143,11 @@ final class Library {
                 default -> 5;
             };
         });
+        same("an enum's constant among types", x -> switch ((Object) (x > 0 ? level(x) : ORIGINAL)) {
+            case Level.MIDDLE -> 1;
+            case Level other -> 2;
+            default -> 3;
+        });
         same("class as a test", x -> Number.class.isInstance(x > 0 ? x : ORIGINAL) ? 1 : 0);
         same("clone of the host's object", x -> {
             Pair copy = ORIGINAL.copy();
