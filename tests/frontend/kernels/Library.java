@@ -143,7 +143,7 @@ final class Library {
                 default -> 5;
             };
         });
-        same("an enum's constant among types", x -> switch ((Object) (x > 0 ? level(x) : ORIGINAL)) {
+        same("an enum's constant among types", x -> switch (x > 0 ? level(x) : ORIGINAL) {
             case Level.MIDDLE -> 1;
             case Level other -> 2;
             default -> 3;
