@@ -15,7 +15,8 @@ grep -q 'warning: calls of PlainCalls.describe stay on the host' "$told"
 grep -q 'warning: calls of PlainCalls.tally stay on the host' "$told"
 grep -q 'calls of PlainCalls.divide .* they stayed because on cpu it threw java.lang.ArithmeticException' "$told"
 
-diff <(echo "$expected") <("$1" --offload-calls -Xbatch -Drounds=30000 --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
+diff <(echo "$expected") <("$1" --offload-calls -Xbatch -Drounds=30000 -Dsorts=300 --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
 grep -q 'calls of PlainCalls.tiny in PlainCalls.main, line [0-9]*: 1 on the host.* too short' "$told"
 grep -q 'calls of DoubleStream.min in PlainCalls.twice' "$told"
 test "$(grep -c 'calls of PlainCalls.doubled' "$told")" = 2
+test "$(grep -c 'parallelSort.* would run in order' "$told")" = 0

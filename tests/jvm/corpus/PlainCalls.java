@@ -137,6 +137,9 @@ public class PlainCalls {
             twice(few, false);
         }
         Out.show(twice(divisors, true));
+        for (int round = Integer.getInteger("sorts", 0); round > 0; round--) {
+            Arrays.parallelSort(divisors.clone());
+        }
         tiny(few);
         Out.show(few);
         Out.thrown(() -> scale(in, new float[LARGE + 1], 1, 0));

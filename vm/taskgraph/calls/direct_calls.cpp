@@ -1,7 +1,9 @@
 #include "vm/taskgraph/calls/direct_calls.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "ir/walk.h"
 #include "vm/taskgraph/bind/awaited_classes.h"
 #include "vm/taskgraph/calls/call_data.h"
 #include "vm/taskgraph/compile/bailout.h"
@@ -101,17 +103,29 @@ class DirectCalls::Call {
     }
   }
 
+  Work work_with(double unknown_trips, double inner_trips) const {
+    const ir::Program& program = step_.variant->program;
+    Work work = work_of(program, step_.arguments.scalars, unknown_trips, inner_trips);
+    const auto sorts = [](const auto& function) { return ir::contains(function->body(), ir::Op::Sort); };
+    // The CPU's sort is one node, which shares out its own work.
+    if (step_.device == &cpu_device() && std::ranges::any_of(program.module.functions, sorts)) {
+      work.parallel += std::exchange(work.serial, 0);
+      work.has_parallel_part = true;
+    }
+    return work;
+  }
+
   void prepare() {
     const std::vector<ir::Obstacle> obstacles =
         order_.request == Request::Estimate ? specialize_only(state_, step_) : recompile(state_, step_);
     if (!obstacles.empty()) bail_out(state_, 0, obstacles);
-    const Work work = work_of(step_.variant->program, step_.arguments.scalars, longest_, kInnerTrips);
+    const Work work = work_with(longest_, kInnerTrips);
     order_.operations = work.parallel > work.serial ? work.parallel : 0;
   }
 
   /// Timing a kernel that has too few work-items could take a hundred times as long as the host does.
   void weigh() const {
-    const Work work = work_of(step_.variant->program, step_.arguments.scalars, 1);
+    const Work work = work_with(1, 1);
     if (work.serial > std::max(work.parallel, kNegligibleOperations) ||
         (work.has_unknown_loop && !work.has_parallel_part))
       throw Answer{Outcome::Unfit, "most of it would run in order"};
