@@ -183,7 +183,8 @@ void Placement::note_unprepared(Place place) {
   if (record.state != State::Ready) return;
   record.state = State::Unprepared;
   if (trial_ == place) trial_.reset();
-  if (is_forced_ || ++record.preparations < kMostPreparations || record.calls > 4 * record.preparations) return;
+  ++record.preparations;
+  if (is_forced_ || record.preparations < kMostPreparations || record.calls > 4 * record.preparations) return;
   lock.unlock();
   note_refusal(place, "nearly every call would need a kernel of its own");
 }

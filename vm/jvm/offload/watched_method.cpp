@@ -83,6 +83,8 @@ void WatchedMethod::open_device_meanwhile() {
     CallOrder order{.request = Request::Open, .excuses = &excuses};
     DeviceCall::serve(order);
     is_device_open = true;
+    if (order.outcome == Outcome::Unfit)
+      fmt::print(stderr, "warning: --offload-calls cannot use its device: {}\n", order.reason);
   });
 }
 
