@@ -89,10 +89,4 @@ LoadedCode::LoadedCode(std::string_view object) : library_(create_library()) {
 
 LoadedCode::~LoadedCode() { remove(library_); }
 
-std::shared_ptr<void> load_function(std::string_view object, const char* symbol) {
-  orc::JITDylib& library = create_library();
-  check(jit().addObjectFile(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
-  return {checked(jit().lookup(library, symbol)).toPtr<void*>(), [&library](void*) { remove(library); }};
-}
-
 }  // namespace landspout::backends::cpu

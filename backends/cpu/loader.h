@@ -29,7 +29,4 @@ class LoadedCode {
   size_t scratch_bytes_ = 0;
 };
 
-/// Gives the address of one of its symbols. The code stays as long as that pointer. Throws DeviceError.
-std::shared_ptr<void> load_function(std::string_view object, const char* symbol);
-
 }  // namespace landspout::backends::cpu

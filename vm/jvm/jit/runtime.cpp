@@ -3,6 +3,7 @@
 #include "vm/jvm/classes/loader.h"
 #include "vm/jvm/classes/lookup.h"
 #include "vm/jvm/heap/heap.h"
+#include "vm/jvm/jit/code_memory.h"
 #include "vm/jvm/jit/jit.h"
 #include "vm/jvm/jit/side_exit.h"
 #include "vm/jvm/runtime/exceptions.h"
@@ -38,6 +39,7 @@ const Runtime& runtime() {
       .is_trusted_final = [](const Field& field) { return field.is_trusted_final(); },
       .keep_alive = keep_alive,
       .linker_offsets = linker_offsets,
+      .allocate_code = allocate_code,
       .was_wrong = was_wrong,
       .null_stand_in = &kNullStandIn,
       .is_subtype = [](const Class& klass, const Class& super) { return klass.is_subtype_of(super); },

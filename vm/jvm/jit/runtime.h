@@ -18,6 +18,7 @@ struct Runtime {
   bool (*is_trusted_final)(const Field& field);
   void (*keep_alive)(Code& code, const void* object_or_class);
   const LinkerOffsets& (*linker_offsets)();
+  std::shared_ptr<uint8_t> (*allocate_code)(size_t bytes);
   bool (*was_wrong)(Guess guess);
 
   // For the compiler and for compiled code.

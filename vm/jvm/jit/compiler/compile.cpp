@@ -3,12 +3,12 @@
 
 #include <cstdio>
 
-#include "backends/cpu/loader.h"
 #include "backends/llvm/codegen.h"
 #include "ir/error.h"
 #include "ir/passes/pipeline.h"
 #include "ir/walk.h"
 #include "vm/jvm/jit/compiler/host_target.h"
+#include "vm/jvm/jit/compiler/install.h"
 #include "vm/jvm/jit/compiler/keep_bases.h"
 #include "vm/jvm/jit/compiler/translator.h"
 #include "vm/jvm/runtime/exceptions.h"
@@ -93,7 +93,7 @@ Entry compile(const Runtime& runtime, Code& code) {
   keep_bases_alive(*function);
   if (ir::is_dumping()) std::fputs(compilation.listing().c_str(), stderr);
   const std::string object = compilation.emit(backends::Compilation::Output::Object);
-  code.memory = backends::cpu::load_function(object, kFunctionName);
+  code.memory = install(runtime, object, kFunctionName);
   return reinterpret_cast<Entry>(code.memory.get());
 }
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <forward_list>
-#include <span>
+#include <memory>
 
 #include "vm/jvm/interpreter/translation.h"
 
@@ -13,21 +13,20 @@ namespace landspout::jvm::jit {
 /// Steps that have no machine code, each with a return after it.
 using LoneSteps = std::forward_list<std::array<Step, 2>>;
 
-/// One thread at a time may create and destroy these. Each stays as long as its class.
+/// One thread at a time may create these. Each stays as long as its class.
 class QuickCode {
  public:
   /// Compiles what has run so far of a translated method. The interpreter enters the code at the head of each loop.
   /// The code lets it take one in `period` calls and iterations, and so tell the Compiler of them.
   QuickCode(Method& method, uint32_t period);
-  ~QuickCode();
   QuickCode(const QuickCode&) = delete;
   QuickCode& operator=(const QuickCode&) = delete;
 
   /// Null if the method is too long, or the system gives no memory for code.
-  Entry entry() const { return reinterpret_cast<Entry>(memory_.data()); }
+  Entry entry() const { return reinterpret_cast<Entry>(memory_.get()); }
 
  private:
-  std::span<uint8_t> memory_;
+  std::shared_ptr<uint8_t> memory_;
   LoneSteps lone_steps_;
 };
 
