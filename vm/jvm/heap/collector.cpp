@@ -13,6 +13,8 @@
 #include "vm/jvm/heap/stack_roots.h"
 #include "vm/jvm/interpreter/dead_slots.h"
 
+extern "C" void GC_incr_bytes_allocd(size_t bytes);  // Version 8.2 exports it, but has it in no header.
+
 namespace landspout::jvm {
 namespace {
 
@@ -77,6 +79,14 @@ void on_event(GC_EventType event) {
   }
 }
 
+/// The collector avoids the pages that words which are not references point to, up to a size of object that it learns
+/// one collection late. Until then it could grow the heap without end, so growing twice in vain calls for a collection.
+void on_growth(GC_word heap_bytes) {
+  static std::pair<GC_word, size_t> last;
+  const std::pair now(GC_get_gc_no(), GC_get_bytes_since_gc());
+  if (std::exchange(last, now) == now) GC_incr_bytes_allocd(4 * heap_bytes + kLargestAllowance);
+}
+
 /// As of the last collection.
 size_t live_bytes() {
   size_t total = 0;
@@ -122,6 +132,7 @@ void start_collector(const HeapSettings& settings) {
   GC_set_free_space_divisor(1);  // Collect after allocating about twice what has to be scanned.
   set_allowance(kFirstAllowance);
   GC_expand_hp(std::min(settings.initial_bytes, max_bytes / 2));
+  GC_set_on_heap_resize(on_growth);
 }
 
 void with_collector_locked(const std::function<void()>& action) {

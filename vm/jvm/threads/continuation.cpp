@@ -52,9 +52,10 @@ class StackPool {
   static constexpr size_t kBatch = 64;
 
   void map_more() {
-    void* start =
-        mmap(nullptr, kBatch * bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* start = mmap(std::bit_cast<void*>(next_address_), kBatch * bytes_, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) return;
+    next_address_ += kBatch * bytes_;
     madvise(start, kBatch * bytes_, MADV_NOHUGEPAGE);
     for (size_t i = 0; i < kBatch; ++i) {
       cold_.push_back(reinterpret_cast<uintptr_t>(start) + i * bytes_);
@@ -72,6 +73,8 @@ class StackPool {
   }
 
   const size_t bytes_ = stack_bytes_for(0);
+  /// Far from the heap. The collector takes words that point between its parts for a reason to shun pages.
+  uintptr_t next_address_ = uintptr_t{1} << 44;
   size_t mapped_guards_ = 0;
   std::mutex mutex_;
   std::vector<uintptr_t> warm_;
