@@ -112,6 +112,7 @@ class CudaQueue : public Queue {
     try {
       graph->handle = capture(context_, stream_.get(), [&] {
         commands();
+        add_empty_courier();
         graph->signals = ask_for_signal();
         stream();
       });
@@ -164,6 +165,13 @@ class CudaQueue : public Queue {
         stretch.is_pinned ? address_for_kernels(context_, to) : mailbox_->reserve(to, bytes);
     if (target) batches_.add(*courier_kernel_, {1, 1, 1}, std::array<uint64_t, 4>{*target, from, bytes, 0});
     return target.has_value();
+  }
+
+  /// After another kernel, the signal alone is worth a launch.
+  void add_empty_courier() {
+    const CudaKernel* last = batches_.last_kernel();
+    if (last != nullptr && last != courier_kernel_ && mailbox_ && mailbox_->is_reachable())
+      batches_.add(*courier_kernel_, {1, 1, 1}, std::array<uint64_t, 4>{});
   }
 
   /// Returns whether the last command is the courier's, and will now set the signal.

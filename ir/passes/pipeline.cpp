@@ -15,6 +15,7 @@
 #include "ir/passes/cpu/loop_over_items.h"
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/private_tables.h"
+#include "ir/passes/cpu/unroll_serial_loops.h"
 #include "ir/passes/cpu/vectorize_tiles.h"
 #include "ir/passes/gpu/balance_rows.h"
 #include "ir/passes/gpu/bound_loaded_ends.h"
@@ -194,6 +195,7 @@ constexpr Step kPipeline[] = {
     {"balance-rows", balance_rows, Need::Optional},  // Adds stores, so after code has joined the last one of a reduction.
     {"relax-floats", relax_floats},  // Mapping adds arithmetic of its own, to combine sums.
     {"merge-flags", merge_flags, Need::Optional},
+    {"unroll-serial-loops", unroll_serial_loops, Need::Optional},
     {"unroll-streams", unroll_streams, Need::Optional},
     {"delay-stores", delay_stores, Need::Optional},
     {"combine-accesses", combine_accesses, Need::Optional},

@@ -13,7 +13,7 @@ struct Weighing {
   std::vector<uint64_t> magnitudes;        ///< For each scalar, a bit for each length in bits that it has had there.
   bool is_uncertain = false;               ///< Only running it tells where it belongs.
   bool wants_timing = false;
-  double gpu_time = 0;  ///< When it was last timed there.
+  double gpu_time = 0;  ///< When it was last timed there, or else the highest estimate.
   double cpu_time = 0;
 };
 

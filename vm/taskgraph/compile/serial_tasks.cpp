@@ -111,6 +111,7 @@ class Chooser {
     for (const size_t task : tasks) {
       Placement& placement = state_.placements[task];
       const TaskTimes worst = std::ranges::max(times(task), {}, [](const TaskTimes& t) { return t.gpu - t.java; });
+      placement.weighing.gpu_time = std::ranges::max(times(task), {}, &TaskTimes::gpu).gpu;
       leave_gpu(placement, worst.is_cliff() ? compare(placement, "could take", worst, moving)
                                             : "another task of its graph is better off on the CPU, and it goes along");
     }
@@ -147,7 +148,10 @@ bool move_serial_tasks(GraphState& state, std::span<const Step> steps) {
     if (std::exchange(weighing.device, placement.device) != placement.device) weighing.magnitudes.clear();
     note_magnitudes(state, task, steps[task].arguments.scalars);
     weighing.variant = steps[task].variant;
-    weighing.wants_timing = weighing.is_uncertain = stays && is_uncertain(steps[task]);
+    weighing.cpu_time = 0;
+    weighing.is_uncertain = stays && is_uncertain(steps[task]);
+    // One that has left is timed once, in case the estimate has overlooked most of its work.
+    weighing.wants_timing = stays ? weighing.is_uncertain : !reorders_floats(steps[task]);
     state.timings.are_wanted |= weighing.is_uncertain;
   }
   return has_moved;
@@ -185,15 +189,14 @@ void move_if_slow(GraphState& state, const Step& step, std::chrono::nanoseconds 
   const double moving = cost_of_changing_sides(state, {&task, 1});
   const double gain = here - (is_on_gpu ? times.cpu : times.gpu) - moving;
   const double attempt = kTimeToCompile + data_size_of(state, task).bytes * kTimePerByteMoved;
-  if (gain < kNegligibleTime || (is_on_gpu && !times.is_cliff()) ||
-      gain * static_cast<double>(state.timings.executions + 1) < attempt)
-    return;
+  const auto executions = static_cast<double>(weighing.is_uncertain ? state.timings.executions + 1 : 1);
+  if (gain < kNegligibleTime || (is_on_gpu && !times.is_cliff()) || gain * executions < attempt) return;
   if (is_on_gpu) {
     leave_gpu(placement, compare(placement, "took", times, moving));
   } else {
     return_to_gpu(placement);
   }
-  weighing.wants_timing = true;
+  weighing.wants_timing = weighing.is_uncertain = state.timings.are_wanted = true;
 }
 
 bool is_timing_due(GraphState& state, std::chrono::nanoseconds time) {

@@ -27,6 +27,16 @@ double operations_of(Op op) {
   return op >= Op::Div && op <= Op::URem ? 8 : 1;
 }
 
+/// The side of a branch that only one work-item of a group takes, such as the code that follows a reduction.
+std::optional<size_t> side_for_one(const ir::Value* condition) {
+  const ir::Node* test = condition->node;
+  if (test != nullptr && test->op == Op::And)
+    return side_for_one(test->operand(0)) == 0 || side_for_one(test->operand(1)) == 0 ? std::optional(0) : std::nullopt;
+  if (test == nullptr || (test->op != Op::Eq && test->op != Op::Ne)) return std::nullopt;
+  const bool picks_one = test->operand(0)->defined_by(Op::LocalId) != nullptr && test->operand(1)->is_constant();
+  return picks_one ? std::optional(test->op == Op::Eq ? 0 : 1) : std::nullopt;
+}
+
 struct Cost {
   double operations = 0;  // Of a usual iteration.
   double span = 0;        // Of the longest.
@@ -134,6 +144,11 @@ class Estimator {
       const ir::Region& region = branch.region(side);
       return region.last()->op == Op::Return && !ir::has_loop(region) ? Cost() : visit(region, context);
     };
+    if (const std::optional<size_t> side = context.is_parallel ? side_for_one(branch.operand(0)) : std::nullopt) {
+      Cost usual = visit_side(1 - *side);
+      usual.span = std::max(usual.span, visit_side(*side).span);
+      return usual;
+    }
     if (condition.bits) {
       Cost taken = visit_side(*condition.bits != 0 ? 0 : 1);
       if (condition.varies && !context.is_host) taken.span = std::max(taken.span, visit_side(*condition.bits & 1).span);
