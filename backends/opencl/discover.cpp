@@ -112,6 +112,8 @@ void discover(Backend& backend) {
   setenv("POCL_SIGFPE_HANDLER", "0", /*overwrite=*/0);  // Or PoCL makes Java's 7 / 0 equal 7.
   // PoCL 7.1 computes some values again after a barrier, in place of keeping them, and gets them wrong.
   setenv("POCL_PREGION_VALUE_REMAT", "0", /*overwrite=*/0);
+  // It also puts barriers of its own into loops, after which one that can fail may run an iteration too many.
+  setenv("POCL_FORCE_PARALLEL_OUTER_LOOP", "0", /*overwrite=*/0);
   std::vector<Description> found;
   for (cl_platform_id platform : platforms()) {
     std::string name = "an OpenCL platform";
