@@ -85,7 +85,7 @@ bool has_a_unit_for_each_group(Grid grid, PassContext& context) {
 
 /// A group on its own takes a short loop in one piece, so that all of its loads are in flight together.
 bool unroll_for_lone_group(ForLoop loop, PassContext& context) {
-  if (escapes(*loop.node) || !contains(*loop.node, Op::Load)) return false;
+  if (!context.device.has_early_return || escapes(*loop.node) || !contains(*loop.node, Op::Load)) return false;
   Value* length = Builder(loop.node).trip_count(loop.low(), loop.high(), loop.step());
   const int64_t most = context.speculation.peek(length, loop.node).high;
   if (most < kMostStreamSteps || most > kMostLoneSteps || most * cost_of(*loop.node) > 2 * kMostUnrolledNodes ||

@@ -99,7 +99,8 @@ bool unroll_tree(Node* loop, PassContext& context) {
 }  // namespace
 
 bool unroll_trees(Function& function, PassContext& context) {
-  if (!context.device.has_work_groups) return false;
+  // Drivers that turn a group into loops, as PoCL does, copy code for each barrier.
+  if (!context.device.has_work_groups || !context.device.has_early_return) return false;
   bool changed = false;
   for (const Node* grid : collect(function.body(), Op::Grid)) {
     for (Node* loop : collect(*grid, Op::Loop)) changed |= unroll_tree(loop, context);
