@@ -34,10 +34,12 @@ TEST_F(JavaDevice, ADebuggerStopsInATask) {
     return text;
   };
   const std::string port = split(read_until(program, "\n"), " \n").back();
-  // jdb runs these at each stop. Its input has to stay open, or it leaves.
-  write_file("jdb.ini", "stop in Scenes.twice\nmonitor locals\nmonitor where\ncont\n");
+  // jdb's input has to stay open, or it leaves.
   Process debugger({"sh", "-c", "mkfifo input && exec \"$0\" -attach \"$1\" <>input", jdb, "127.0.0.1:" + port},
                    STDOUT_FILENO);
+  // Commands that come before its first prompt race with its handling of the VM's start.
+  ASSERT_THAT(read_until(debugger, "main[1]"), HasSubstr("main[1]"));
+  write_file("input", "stop in Scenes.twice\nmonitor locals\nmonitor where\ncont\n");
   EXPECT_THAT(
       read_until(debugger, "Scenes.transfers ("),
       AllOf(HasSubstr("Breakpoint hit"), HasSubstr("Scenes.twice()"), HasSubstr("from = instance of float[2]")));
