@@ -239,11 +239,16 @@ bool LoopNest::are_independent(const Iterations& iterations) {
   return std::ranges::all_of(arrays_, [&](const auto& accesses) { return are_independent(accesses, iterations); });
 }
 
+bool LoopNest::needs_order() const {
+  return effects_.opaque || effects_.synchronizes || escapes(*root()) || may_not_end_after_failure(*root());
+}
+
 bool has_disjoint_iterations(ForLoop loop, Speculation& speculation) {
   if (loop.kind() == LoopKind::Parallel) return true;
   LoopNest nest(loop, speculation);
-  return !nest.effects().opaque && !nest.effects().synchronizes && !escapes(*loop.node) &&
-         nest.are_independent({loop, loop});
+  return !nest.needs_order() && nest.are_independent({loop, loop});
 }
+
+bool may_not_end_after_failure(const Node& loop) { return contains(loop, Op::Loop) && effects_of(loop).may_throw; }
 
 }  // namespace landspout::ir

@@ -57,6 +57,8 @@ class LoopNest {
   const std::vector<std::vector<Node*>>& arrays() const { return arrays_; }
   Node* root() const { return roots_.front(); }
   const Effects& effects() const { return effects_; }
+  /// Whether something other than its accesses keeps the iterations of the first root in order.
+  bool needs_order() const;
 
   Dependence dependence(const Node* a, const Node* b, const Iterations& iterations);
   /// Among the iterations of the first root.
@@ -111,5 +113,8 @@ class LoopNest {
 
 /// Whether it is proved that no iteration touches memory that another writes, and nothing else needs their order.
 bool has_disjoint_iterations(ForLoop loop, Speculation& speculation);
+
+/// Whether an iteration that Java never reaches, because an earlier one throws, could run for ever.
+bool may_not_end_after_failure(const Node& loop);
 
 }  // namespace landspout::ir

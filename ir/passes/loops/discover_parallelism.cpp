@@ -42,7 +42,7 @@ bool make_parallel(ForLoop loop, PassContext& context) {
 bool make_updates_atomic(ForLoop loop, PassContext& context) {
   const std::optional<std::vector<Op>> combiners = free_combiners(loop);
   LoopNest nest(loop, context.speculation);
-  if (!combiners || nest.effects().opaque || nest.effects().synchronizes || escapes(*loop.node)) return false;
+  if (!combiners || nest.needs_order()) return false;
   std::vector<std::pair<Update, AtomicForm>> updates;
   for (const std::vector<Node*>& accesses : nest.arrays()) {
     if (nest.are_independent(accesses, {loop, loop})) continue;
@@ -78,13 +78,19 @@ bool make_accumulating(ForLoop loop, PassContext& context) {
   return true;
 }
 
+bool find_parallel_form(ForLoop loop, PassContext& context) {
+  if (!may_not_end_after_failure(*loop.node))
+    return make_parallel(loop, context) || make_updates_atomic(loop, context) || make_accumulating(loop, context);
+  context.declined(loop.node,
+                   "without @Parallel this loop runs in order: it may throw, and its inner loop may not end");
+  return false;
+}
+
 bool search_host_code(const Region& region, PassContext& context) {
   bool changed = false;
   for (Node* node : region.nodes()) {
     if (node->op == Op::For && node->attributes.role != Role::Accumulating && !any_within(*node, is_parallel_or_grid)) {
-      changed |= is_long({node}, context.speculation) &&
-                 (make_parallel({node}, context) || make_updates_atomic({node}, context) ||
-                  make_accumulating({node}, context));
+      changed |= is_long({node}, context.speculation) && find_parallel_form({node}, context);
     }
     if (node->attributes.role == Role::Accumulating) continue;
     if (!is_parallel_or_grid(node)) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "ir/analysis/influence.h"
 #include "ir/error.h"
 #include "ir/evaluator.h"
 #include "ir/transform/rewrite.h"
@@ -49,6 +50,23 @@ std::vector<Node*> guards_in_a_row(Node* first) {
   return guards;
 }
 
+/// Whether the group repeats steps until memory says that all are done, which a work-item that has left never does.
+bool waits_for_its_items(const Node& grid) {
+  if (contains(grid, Op::Shuffle)) return false;  // A warp cannot shuffle while one of its lanes is at a barrier.
+  return std::ranges::any_of(collect(grid, Op::Loop), [&](const Node* loop) {
+    Values read;
+    walk(*loop, [&](const Node* node) {
+      if (is_access(node->op)) read.insert(read.end(), node->results().begin(), node->results().end());
+    });
+    return contains(*loop, Op::Barrier) && Influence(grid, read).steers(loop);
+  });
+}
+
+bool must_leave_together(const Node& grid, const DeviceTraits& device) {
+  return contains(grid, Op::Barrier) &&
+         (!device.has_early_return || grid.attributes.role == Role::LeavesTogether || waits_for_its_items(grid));
+}
+
 class GuardLowering {
  public:
   GuardLowering(Grid grid, int number, Value* record, PassContext& context)
@@ -56,8 +74,7 @@ class GuardLowering {
         number_(number),
         record_(record),
         context_(context),
-        leaves_together_((!context.device.has_early_return || grid.node->attributes.role == Role::LeavesTogether) &&
-                         contains(*grid.node, Op::Barrier)) {}
+        leaves_together_(must_leave_together(*grid.node, context.device)) {}
 
   void lower(bool follows_failure) {
     const bool has_guards = contains(*grid_.node, Op::Guard);
