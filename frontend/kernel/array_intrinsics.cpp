@@ -182,6 +182,16 @@ void arraycopy(Context& context, const Call& call) {
   }
 }
 
+/// A kernel cannot change the host's arrays of references, so a copy, such as an enum's values(), stays equal.
+Slot clone_references(Context& context, const Slot& original) {
+  Referent copy = context.referent(original);
+  if (copy.is_clone) return original;
+  copy.is_clone = true;
+  int& id = context.clone_ids[original.id];
+  if (id == 0) id = context.add_referent(copy);
+  return Slot::opaque(id, original.value);
+}
+
 void clone(Context& context, const Call& call) {
   const Slot original = call.argument(0);
   const Class& type = context.class_of(original);
@@ -192,8 +202,7 @@ void clone(Context& context, const Call& call) {
     copy(context, {original, context.builder.i32(0)}, {made, context.builder.i32(0)}, length);
     return call.give(made);
   }
-  // A kernel cannot change the host's arrays of references, so a copy, such as an enum's values(), stays equal.
-  if (is_array(type) && !original.is(Slot::Kind::Virtual)) return call.give(original);
+  if (is_array(type) && !original.is(Slot::Kind::Virtual)) return call.give(clone_references(context, original));
   if (!is_array(type) && !is_subtype(type, context.find("java/lang/Cloneable")))
     context.refuse("clone", "it clones an object that is not Cloneable", "make the copy with a constructor");
   if (!original.is(Slot::Kind::Virtual)) {

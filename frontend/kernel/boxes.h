@@ -14,7 +14,8 @@ std::string_view box_class_name(char descriptor);
 /// Boxes a primitive of this descriptor.
 Slot box(Context& context, ir::Value* value, char descriptor, int tag = 0);
 /// A Bool: whether two boxes of one class, which are not known to be one object, are so through `valueOf`'s cache.
-ir::Value* is_same_box(Context& context, const Slot& a, const Slot& b);
+/// `may_confuse_equals` says that the code goes on alike for boxes that are only equal.
+ir::Value* is_same_box(Context& context, const Slot& a, const Slot& b, bool may_confuse_equals);
 
 void add_box_intrinsics(Intrinsics& table);
 

@@ -27,6 +27,7 @@ struct Lessons {
   std::map<Site, ArrayForm> arrays;
   std::set<Site> exchanged_rows;                ///< Of arrays of arrays whose rows change places.
   std::set<const Class*> exact_classes;         ///< See copies.h.
+  std::set<const Class*> cached_boxes;          ///< Whose `valueOf` has to give the host's own objects.
   std::set<const classfile::Method*> routines;  ///< Too recursive to inline.
   bool is_gathering = false;                    ///< There is an obstacle: go on past each, to find the others.
 };
@@ -42,6 +43,7 @@ struct Referent {
   Kind kind = Kind::Unknown;
   const Class* type = nullptr;
   int path = -1;
+  bool is_clone = false;  ///< Of an array of references: it has the original's elements, and no known identity.
 
   ir::Value* buffer = nullptr;
   ir::Value* length = nullptr;
@@ -135,6 +137,7 @@ struct Context {
 
   std::deque<Referent> referents = {{}};
   std::map<std::pair<int, const Class*>, int> referent_ids;  ///< By path, or -1 for a Class object.
+  std::map<int, int> clone_ids;                              ///< By the original's.
   Numbering<Text, Text> texts;
   Numbering<std::pair<Site, ir::Reason>, Origin> origins;
   Numbering<Site, Lambda> lambdas;

@@ -39,6 +39,10 @@ ir::Value* is_same_string(Context& context, const Slot& a, const Slot& b) {
   return context.builder.boolean(false);
 }
 
+bool is_clone(const Context& context, const Slot& slot) {
+  return slot.is(Slot::Kind::Opaque) && context.referent(slot).is_clone;
+}
+
 ir::Value* is_same(Context& context, const Slot& a, const Slot& b) {
   ir::Builder& builder = context.builder;
   if (a.is(Slot::Kind::Null) || b.is(Slot::Kind::Null)) return builder.boolean(a.kind == b.kind);
@@ -46,6 +50,8 @@ ir::Value* is_same(Context& context, const Slot& a, const Slot& b) {
     return is_null(context, Slot::opaque(0));
   const Class& type = context.class_of(a);
   if (&type != &context.class_of(b)) return builder.boolean(false);
+  if (is_clone(context, a) || is_clone(context, b))
+    context.refuse("identity", "it compares a clone of an array of objects with ==", "compare the elements");
   if (context.is(a, Referent::Kind::Host) && context.is(b, Referent::Kind::Host)) {
     const auto known = context.paths.is_always_same(context.referent(a).path, context.referent(b).path);
     return known ? builder.boolean(*known) : builder.eq(identity_of(context, a), identity_of(context, b));
@@ -57,7 +63,7 @@ ir::Value* is_same(Context& context, const Slot& a, const Slot& b) {
   rely_on_identity(context, b);
   if (a.kind == b.kind && a.id == b.id)
     return a.value != nullptr ? builder.eq(a.value, b.value) : builder.boolean(true);
-  if (is_box(type)) return is_same_box(context, a, b);
+  if (is_box(type)) return is_same_box(context, a, b, is_taking_shortcut(context));
   return type.name == kString ? is_same_string(context, a, b) : builder.boolean(false);
 }
 

@@ -32,6 +32,8 @@ final class Library {
     private static final Map<Level, Integer> HASHED = new HashMap<>(Map.of(Level.LOW, 3, Level.MIDDLE, 7, Level.HIGH, 9));
     private static final ByteBuffer RECORDS = ByteBuffer.wrap(new byte[] {1, -2, 3, -4, 5, -6, 7, -8});
     private static final Pair ORIGINAL = new Pair();
+    @SuppressWarnings({"removal", "deprecation"})
+    private static final Integer[] BOXES = {0, new Integer(1), 2, new Integer(7)};
 
     private enum Level { LOW, MIDDLE, HIGH { } }
 
@@ -165,6 +167,8 @@ final class Library {
         throwsAlike("beyond a byte buffer", false, x -> RECORDS.getInt(x & 7));
         Checks.check("a buffer's bytes are read at each execution", Library::bufferIsReadAnew);
         same("new box", Library::compareBoxes);
+        same("boxes of the host", x -> (BOXES[x & 3] == Integer.valueOf(x & 7) ? 1 : 0) + (Boolean.valueOf(x > 0) == Boolean.TRUE ? 2 : 0));
+        Checks.refused("identity of a clone", x -> BOXES.clone() == BOXES ? x : 0, "[identity]");
         same("optional", x -> (x > 0 ? Optional.of(x) : Optional.<Integer>empty()).map(y -> y * 2).orElse(-1));
     }
 }
