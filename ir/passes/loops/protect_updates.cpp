@@ -102,6 +102,29 @@ bool UpdateProtection::is_exchange(const Update& update) const {
   return std::ranges::any_of(update.stores, [&](const Node* store) { return mixed.affects(store); });
 }
 
+/// Whether what one update writes is computed from the other's element.
+bool UpdateProtection::takes_from(const Update& taker, const Update& giver) const {
+  Values given;
+  for (const Node* node : nest_.arrays() | std::views::join) {
+    if (node->op == Op::Load && node->operand(0) == giver.load->operand(0) &&
+        Polynomial::of(node->operand(1)) == Polynomial::of(giver.load->operand(1)))
+      given.push_back(node->result());
+  }
+  return Influence(*nest_.root(), given).reaches(taker.store()->operand(2));
+}
+
+/// Two elements at a fixed distance take from each other. Iterations that shared one would share both, which no atomic
+/// could mend.
+bool UpdateProtection::is_butterfly(const Update& update) const {
+  const auto varies = [&](const Value* factor) { return !nest_.is_invariant(factor); };
+  const auto is_partner = [&](const Update& other) {
+    const Polynomial gap = Polynomial::of(other.load->operand(1)) - Polynomial::of(update.load->operand(1));
+    return other.load->operand(0) == update.load->operand(0) && gap.as_constant() != 0 && !gap.has_factor(varies) &&
+           takes_from(update, other) && takes_from(other, update);
+  };
+  return !data_.reaches(update.load->operand(1)) && std::ranges::any_of(updates_.found, is_partner);
+}
+
 /// `if (!seen[k]) { seen[k] = true; changed[0] = 1; }` gives the same however many iterations pass the test.
 bool UpdateProtection::only_marks(const Update& update, const Influence& old) const {
   const auto tells = [&](const Node* node) {
@@ -179,7 +202,8 @@ std::optional<Objection> UpdateProtection::plan(const Update& update) {
   if (update.is_apart() && size_of(update.load->operand(0)->buffer.element) < 4)
     return shared_element(update.store(), "which is too narrow for atomics; make it an array of ints");
   if (!update.is_apart() && !is_scattered(update.store()) && is_exchange(update)) return std::nullopt;
-  return shared_element(update.store(), "while they touch others; read and write each element in one statement");
+  return shared_element(update.store(),
+                        "while they touch others; finish the update of one element before reading the next");
 }
 
 /// A search for a free place in a table has to see what other iterations have put there.
@@ -205,7 +229,7 @@ std::optional<Objection> UpdateProtection::plan() {
   }
   std::vector<const Update*> others;
   for (const Update& update : updates_.found) {
-    if (is_overwritten(update, updates_, contended_, *nest_.root())) continue;
+    if (is_overwritten(update, updates_, contended_, *nest_.root()) || is_butterfly(update)) continue;
     const std::optional<AtomicForm> form = atomic_form(update);
     if (form && (!form->rounds_differently || context_.options.fast_math ||
                  (form->combiner == Op::Add && is_crowded(update, 0)))) {

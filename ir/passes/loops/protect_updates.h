@@ -41,6 +41,8 @@ class UpdateProtection {
   std::optional<Objection> check_probing() const;
   bool is_scattered(const Node* store) const;
   bool is_exchange(const Update& update) const;
+  bool takes_from(const Update& taker, const Update& giver) const;
+  bool is_butterfly(const Update& update) const;
   bool only_marks(const Update& update, const Influence& old) const;
   const Node* companion_of(const Update& update, const Influence& old) const;
   bool is_crowded(const Update& update, int64_t if_conditional) const;
