@@ -103,7 +103,8 @@ std::string advice_on_serial_loop(const Code& code, const ir::Program& program) 
       continue;
     }
     ir::walk(kernel_of(program, *launch).body(), [&](ir::Node* node) {
-      if (ir::is_loop(node->op) && users_line(node->position) != nullptr) loops.push_back(node);
+      const bool is_users = node->position != nullptr && users_line(node->position) == node->position.get();
+      if (ir::is_loop(node->op) && is_users) loops.push_back(node);
     });
   }
   const auto own = std::ranges::find_if(
