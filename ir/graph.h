@@ -81,6 +81,7 @@ enum class Role : uint8_t {
   EndsInOneItem,   ///< A Grid whose last Store is run by one work-item, after all others have finished.
   LeavesTogether,  ///< A Grid whose work-items trust integers that others have checked: after a failure all stop.
   Table,           ///< A Global Alloc that each run writes before it reads, so that programs may share it.
+  Unshared,        ///< An Atomic whose element no other group touches, on a device whose groups are one thread.
 };
 
 /// What a node knows beside its operands. op.h says which operation uses what.

@@ -215,6 +215,7 @@ bool plays_role(const Node& node) {
     case Role::EndsInOneItem:
     case Role::LeavesTogether: return node.op == Op::Grid;
     case Role::Table: return node.op == Op::Alloc;
+    case Role::Unshared: return node.op == Op::Atomic;
   }
   return false;
 }

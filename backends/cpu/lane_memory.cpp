@@ -81,9 +81,9 @@ class LaneAccess {
   void update() {
     const ir::Value* result = node_.result();
     const Op combiner = node_.attributes.combiner;
-    if (node_.op != Op::Atomic || !has_one_address() || !result->uses.empty() || !ir::is_combiner(combiner)) {
-      return update_lane_by_lane();
-    }
+    if (node_.op != Op::Atomic || !result->uses.empty() || !ir::is_combiner(combiner)) return update_lane_by_lane();
+    if (!has_one_address())
+      return node_.attributes.role == ir::Role::Unshared ? update_unshared() : update_lane_by_lane();
     Value* identity = lanes_.splat(lanes_.lowering.constant(result->type, ir::identity_of(combiner, result->type)));
     Value* total = lanes_.reduce({combiner, result->type}, lanes_.blend(lanes_.vector(node_.operand(2)), identity));
     emit_access(lanes_.lowering, node_, {base(), lanes_.scalar(node_.operand(1)), total});
@@ -211,6 +211,19 @@ class LaneAccess {
   LlvmValues scatter(Value* cells, Value* indices) const {
     marked(builder_.CreateMaskedScatter(cells, address(indices), alignment_, lanes_.mask));
     return {};
+  }
+
+  /// Lanes with evenly spaced addresses do not meet.
+  void update_unshared() {
+    const Varying index = cell_index(0);
+    const auto one_by_one = [&] { return update_lane_by_lane(), LlvmValues(); };
+    const auto all_at_once = [&](Value* first, int stride) {
+      if (stride == 0) return one_by_one();
+      Value* cells = emit_operation(builder_, lanes_.target, {node_.attributes.combiner, node_.result()->type},
+                                    {load_strided(first, stride), lanes_.vector(node_.operand(2))});
+      return store_strided(cells, first, stride);
+    };
+    by_pattern(index, false, all_at_once, one_by_one);
   }
 
   void update_lane_by_lane() const {

@@ -124,7 +124,9 @@ class Cell {
     return instruction;
   }
 
-  bool is_shared() const { return lowering_.target().is_shared(info_.space); }
+  bool is_shared() const {
+    return lowering_.target().is_shared(info_.space) && access_.attributes.role != ir::Role::Unshared;
+  }
   llvm::SyncScope::ID scope() const {
     return lowering_.context().getOrInsertSyncScopeID(lowering_.target().atomic_scope(info_.space));
   }

@@ -14,6 +14,7 @@
 #include "ir/passes/cpu/lockstep.h"
 #include "ir/passes/cpu/loop_over_items.h"
 #include "ir/passes/cpu/map_chunks.h"
+#include "ir/passes/cpu/own_elements.h"
 #include "ir/passes/cpu/private_tables.h"
 #include "ir/passes/cpu/unroll_serial_loops.h"
 #include "ir/passes/cpu/vectorize_tiles.h"
@@ -202,6 +203,7 @@ constexpr Step kPipeline[] = {
     {"size-private-buffers", size_private_buffers},
     {"emulate-shuffles", emulate_shuffles},
     {"loop-over-items", loop_over_items},
+    {"own-elements", own_elements, Need::Optional},
     {"private-tables", use_private_tables, Need::Optional},
     {"divide-by-invariants", divide_by_invariants, Need::Optional},
     {"expand-math", expand_math, Need::Optional},

@@ -5,13 +5,12 @@
 
 #include "ir/fold.h"
 #include "ir/passes/cpu/lanes.h"
-#include "ir/transform/rewrite.h"
+#include "ir/passes/cpu/shared_updates.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
 
-constexpr int64_t kLargestTable = 1 << 18;
 constexpr int64_t kSmallestTable = 64;
 constexpr int kTablesPerThread = 4;
 
@@ -29,15 +28,9 @@ struct Table {
 };
 
 std::optional<Table> find_table(Grid grid, Value* buffer, Speculation& speculation) {
-  if (buffer->type != Type::Buffer || size_of(buffer->buffer.element) < 4) return std::nullopt;
-  Table table{buffer, collect_if(*grid.node, [&](const Node* node) {
-                return is_access(node->op) && may_alias(node->operand(0), buffer);
-              })};
+  Table table{buffer, blind_updates(grid, buffer)};
   for (const Node* update : table.updates) {
-    if (update->op != Op::Atomic || update->operand(0) != buffer || !update->result()->uses.empty() ||
-        update->attributes.combiner != table.combiner() || !is_combiner(table.combiner())) {
-      return std::nullopt;
-    }
+    if (update->attributes.role == Role::Unshared) return std::nullopt;
     const int64_t highest =
         std::clamp<int64_t>(speculation.peek(update->operand(1), update).high, 0, kLargestTable - 1);
     table.size = std::max<int64_t>(table.size, std::bit_ceil<uint64_t>(highest + 1));
@@ -51,7 +44,10 @@ void create_copy(Builder& builder, Table& table) {
   table.copy = builder.alloc(table.buffer->buffer.element, Space::Local, size);
   make_lanes(
       builder.for_each(builder.i32(0), size, [&](Value* i) { builder.store(table.copy, i, table.identity(builder)); }));
-  for (Node* update : table.updates) update->set_operand(0, table.copy);
+  for (Node* update : table.updates) {
+    update->set_operand(0, table.copy);
+    update->attributes.role = Role::Unshared;
+  }
 }
 
 /// The copy may be longer than the array, but only cells within the array have changed.
@@ -67,29 +63,14 @@ void merge(Builder& builder, const Table& table) {
 
 void coarsen(Grid grid, std::vector<Table>& tables, int most_groups) {
   Builder builder(grid.node);
-  Values counts;
-  Value* total = builder.i64(1);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    counts.push_back(builder.convert(builder.max(grid.group_count(axis), builder.i32(0)), Type::I64));
-    total = builder.mul(total, counts.back());
-  }
+  Value* total = count_groups(builder, grid);
   Value* share = builder.max(builder.divide_rounding_up(total, builder.i64(most_groups)), builder.i64(1));
   builder.grid({builder.convert(builder.divide_rounding_up(total, share), Type::I32)}, {},
                [&](const Values& group, const Values&) {
                  for (Table& table : tables) create_copy(builder, table);
                  Value* first = builder.mul(builder.convert(group[0], Type::I64), share);
-                 builder.for_each(first, builder.min(builder.add(first, share), total), [&](Value* number) {
-                   for (size_t axis = 0; axis < 3; ++axis) {
-                     const bool is_last = std::all_of(counts.begin() + axis + 1, counts.end(),
-                                                      [](Value* count) { return count->is_constant(1); });
-                     Value* above = is_last ? builder.i64(0) : builder.op(Op::UDiv, {number, counts[axis]});
-                     grid.group_id(axis)->replace_with(
-                         builder.convert(builder.sub(number, builder.mul(above, counts[axis])), Type::I32));
-                     grid.local_id(axis)->replace_with(builder.i32(0));
-                     number = above;
-                   }
-                   move_body(builder, grid.body());
-                 });
+                 builder.for_each(first, builder.min(builder.add(first, share), total),
+                                  [&](Value* number) { run_as_group(builder, grid, number); });
                  for (const Table& table : tables) merge(builder, table);
                });
   grid.node->erase();
@@ -98,11 +79,8 @@ void coarsen(Grid grid, std::vector<Table>& tables, int most_groups) {
 }  // namespace
 
 bool use_private_tables(Function& function, PassContext& context) {
-  if (context.device.has_work_groups) return false;
   bool changed = false;
-  for (Node* grid : collect(function.body(), Op::Grid)) {
-    const auto needs_own_group = [](const Node* node) { return node->op == Op::Return || node->op == Op::Fence; };
-    if (!contains(*grid, Op::Atomic) || any_within(*grid, needs_own_group)) continue;
+  for (Node* grid : grids_with_atomics(function, context.device)) {
     std::vector<Table> tables;
     for (Value* capture : captures_of(*grid)) {
       if (std::optional<Table> table = find_table({grid}, capture, context.speculation))
