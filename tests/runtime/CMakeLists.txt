@@ -17,3 +17,7 @@ endforeach()
 set(dropped --device=cpu -Xmx64m -Dtornado.device.memory=64MB -cp ${plan_checks_JAR} plans.DroppedPlans)
 add_test(NAME runtime_dropped_plans COMMAND tornado ${dropped})
 add_test(NAME runtime_dropped_plans_hotspot COMMAND tornado --hotspot ${dropped})
+
+# A destructor that ran at exit would crash a thread that is still compiling.
+add_test(NAME runtime_outlives_exit COMMAND ${CMAKE_NM} --dynamic --undefined-only $<TARGET_FILE:landspout>)
+set_tests_properties(runtime_outlives_exit PROPERTIES PASS_REGULAR_EXPRESSION "malloc" FAIL_REGULAR_EXPRESSION "__cxa_atexit")

@@ -7,6 +7,7 @@ landspout_publish_headers(landspout)
 # Drivers bring their own LLVM into the process, and must not meet ours.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(landspout PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,nodelete)
+target_link_options(landspout PRIVATE LINKER:--wrap=__cxa_atexit)  # See exit_handlers.cpp.
 if(NOT LANDSPOUT_PORTABLE)
   target_link_options(landspout PRIVATE LINKER:-z,pack-relative-relocs)  # Needs glibc 2.36.
 endif()
