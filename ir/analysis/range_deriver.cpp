@@ -1,6 +1,7 @@
 #include "ir/analysis/range_deriver.h"
 
 #include <algorithm>
+#include <array>
 
 #include "ir/walk.h"
 
@@ -24,6 +25,16 @@ bool shrinks(const Value* next, const Value* value) {
   const Node* node = next->node;
   if (node == nullptr || (node->op != Op::Shr && node->op != Op::Div) || node->operand(0) != value) return false;
   return node->operand(1)->is_constant() && node->operand(1)->bits > 0;
+}
+
+/// Another argument of the same loop that a test compares with this one, or null.
+Value* opponent_of(const Value* argument) {
+  for (const auto& [user, side] : some_uses(argument)) {
+    if (user->op != Op::Lt && user->op != Op::Le) continue;
+    Value* other = user->operand(1 - side);
+    if (other != argument && other->region == argument->region) return other;
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -117,6 +128,9 @@ RangeDeriver::TermId RangeDeriver::derive_argument(Value* argument, Query& query
       owner->attributes.loop >= LoopKind::Parallel) {
     return unknown(type);
   }
+  if (Value* opponent = owner->op == Op::Loop ? opponent_of(argument) : nullptr) {
+    if (const std::optional<TermId> range = derive_closing_in(argument, opponent)) return *range;
+  }
   const int carried = argument->index - (owner->op == Op::For ? 1 : 0);
   return derive_carried(argument, owner->operand(carried + (owner->op == Op::For ? ForLoop::kFirstInitial : 0)),
                         region.last()->operand(carried));
@@ -134,6 +148,38 @@ RangeDeriver::TermId RangeDeriver::derive_carried(Value* argument, Value* initia
   const TermId all = either(type, first, term_of(next, argument->region->last()));
   for (; derived_.size() > mark; derived_.pop_back()) general_.erase(derived_.back());
   return terms_.sample(all).is_within(not_negative) && terms_.ask(all, not_negative) ? all : unknown(type);
+}
+
+/// Guesses that two values move towards each other and at most just cross, as the ends of a binary search do.
+std::optional<RangeDeriver::TermId> RangeDeriver::derive_closing_in(Value* argument, Value* opponent) {
+  const Type type = argument->type;
+  const Node* loop = argument->region->owner();
+  const Node* end = argument->region->last();
+  const auto start_of = [&](const Value* value) { return term_of(loop->operand(value->index), loop); };
+  const bool rises = terms_.sample(start_of(argument)).low <= terms_.sample(start_of(opponent)).low;
+  const std::array ends = rises ? std::array{argument, opponent} : std::array{opponent, argument};
+  const std::array starts = {start_of(ends[0]), start_of(ends[1])};
+  if (!terms_.sample(starts[0]).is_point() || !terms_.sample(starts[1]).is_point()) return std::nullopt;
+  const TermId one = terms_.fixed(type, Interval::point(1));
+  const std::array lows = {starts[0], terms_.operation(Op::Sub, type, starts[0], one)};
+  const std::array highs = {terms_.operation(Op::Add, type, starts[1], one), starts[1]};
+
+  const std::optional<TermId> former = general_.contains(opponent) ? std::optional(general_[opponent]) : std::nullopt;
+  const size_t mark = derived_.size();
+  std::array<TermId, 2> ranges{};
+  for (size_t i = 0; i < 2; ++i) general_[ends[i]] = either(type, lows[i], highs[i]);
+  for (size_t i = 0; i < 2; ++i) ranges[i] = either(type, starts[i], term_of(end->operand(ends[i]->index), end));
+  for (; derived_.size() > mark; derived_.pop_back()) general_.erase(derived_.back());
+  general_.erase(opponent);
+  if (former) general_[opponent] = *former;
+  general_[argument] = unknown(type);
+
+  const auto is_ordered = [&](TermId a, TermId b) {
+    const TermId holds = terms_.operation(Op::Le, Type::Bool, a, b);
+    return terms_.sample(holds).is_within(Interval::point(1)) && terms_.ask(holds, Interval::point(1));
+  };
+  const auto is_kept = [&](size_t i) { return is_ordered(lows[i], ranges[i]) && is_ordered(ranges[i], highs[i]); };
+  return is_kept(0) && is_kept(1) ? std::optional(ranges[rises ? 0 : 1]) : std::nullopt;
 }
 
 RangeDeriver::TermId RangeDeriver::derive_result(const Value* result) {

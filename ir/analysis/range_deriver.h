@@ -32,6 +32,7 @@ class RangeDeriver {
   TermId derive_operation(const Node& node, Query& query);
   TermId derive_argument(Value* argument, Query& query);
   TermId derive_carried(Value* argument, Value* initial, Value* next);
+  std::optional<TermId> derive_closing_in(Value* argument, Value* opponent);
   TermId derive_result(const Value* result);
 
   TermId narrow(TermId term, const Value* value, const Query& query, bool through_offsets);
