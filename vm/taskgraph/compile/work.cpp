@@ -17,7 +17,7 @@ using ir::Op;
 /// For an unknown loop within a long one, such as a row of a sparse matrix.
 constexpr double kInnerTrips = 4;
 /// Enough for any loop that halves or doubles a number.
-constexpr int kMostRehearsedTrips = 64;
+constexpr size_t kMostRehearsedTrips = 64;
 constexpr int kMostPhases = 3;
 constexpr int kMostWalks = 36;
 
@@ -75,6 +75,8 @@ class Estimator {
     std::optional<ir::Bits> bits;
     bool varies = false;  // Other iterations have other bits.
   };
+  /// The first arguments of a loop in each of its trips.
+  using Trips = std::vector<std::vector<Sample>>;
   struct Context {
     bool is_host = true;
     double trips = 1;  // Of the sequential loops around it.
@@ -185,9 +187,13 @@ class Estimator {
     return std::max(0.0, std::ceil(length / static_cast<double>(*step)));
   }
 
+  void enter(const ir::Node& loop, const std::vector<Sample>& arguments) {
+    for (size_t i = 0; i < arguments.size(); ++i) known(loop.region().argument(i)) = arguments[i];
+  }
+
   /// Runs the scalars of one trip, and returns whether it leaves the loop.
   bool rehearse(const ir::Node& loop, std::vector<Sample>& carried) {
-    for (size_t i = 0; i < carried.size(); ++i) known(loop.region().argument(i)) = carried[i];
+    enter(loop, carried);
     for (const ir::Node* node = loop.region().first(); node != nullptr; node = node->next()) {
       if (ir::is_pure(node->op)) compute(*node);
       const std::optional<ir::Bits> condition = node->op == Op::If ? sample_of(node->operand(0)).bits : std::nullopt;
@@ -199,39 +205,46 @@ class Estimator {
   }
 
   /// The same for a loop that does not count, such as `for (step = n; step > 0; step /= 2)`.
-  std::optional<double> rehearse_trips(const ir::Node& loop) {
-    std::vector<std::vector<Sample>> history(1);
-    for (const ir::Value* initial : loop.operands()) history[0].push_back(sample_of(initial));
+  std::optional<double> rehearse_trips(const ir::Node& loop, Trips& trips) {
+    std::vector<Sample> carried;
+    for (const ir::Value* initial : loop.operands()) carried.push_back(sample_of(initial));
     const auto is_known = [](const Sample& sample) { return sample.bits.has_value(); };
-    std::optional<double> trips;
-    while (!trips && history.size() <= kMostRehearsedTrips && std::ranges::any_of(history.back(), is_known)) {
-      std::vector<Sample> carried = history.back();
-      if (rehearse(loop, carried)) trips = std::max<size_t>(history.size() - 1, 1);
-      history.push_back(std::move(carried));
+    while (trips.size() < kMostRehearsedTrips && std::ranges::any_of(carried, is_known)) {
+      trips.push_back(carried);
+      if (!rehearse(loop, carried)) continue;
+      if (trips.size() > 1) trips.pop_back();
+      enter(loop, trips[trips.size() / 2]);
+      return trips.size();
     }
-    for (const ir::Value* argument : loop.region().arguments())
-      known(argument) = trips ? history[static_cast<size_t>(*trips) / 2][argument->index] : Sample();
+    trips.clear();
+    enter(loop, std::vector<Sample>(carried.size()));
+    return std::nullopt;
+  }
+
+  Trips list_trips(ir::ForLoop loop, int count) {
+    Trips trips;
+    for (int trip = 0; trip < count; ++trip)
+      trips.push_back({{*sample_of(loop.low()).bits + trip * *sample_of(loop.step()).bits}});
     return trips;
   }
 
-  /// The few trips of a loop may be quite unlike, as those before, at and after a pivot are.
-  Cost visit_phases(ir::ForLoop loop, int trips, Context context) {
-    const ir::Bits low = *sample_of(loop.low()).bits;
-    const ir::Bits step = *sample_of(loop.step()).bits;
-    context.trips *= std::max(trips, 1);
-    context.walks *= trips;
+  /// The few trips of a loop may be quite unlike: those before, at and after a pivot, or the levels of a merge sort.
+  Cost visit_each(const ir::Node& loop, const Trips& trips, Context context) {
+    context.trips *= static_cast<double>(trips.size());
+    context.walks *= static_cast<int>(trips.size());
     Cost cost;
-    for (int trip = 0; trip < trips; ++trip) {
-      known(loop.index()) = {low + trip * step};
-      cost.add(visit(loop.body(), context));
+    for (const std::vector<Sample>& arguments : trips) {
+      enter(loop, arguments);
+      cost.add(visit(loop.region(), context));
     }
     return cost;
   }
 
   Cost visit_loop(const ir::Node& loop, Context context) {
     const bool is_parallel = loop.op == Op::For && loop.attributes.loop != ir::LoopKind::Sequential;
-    const std::optional<double> most =
-        loop.op == Op::For ? count_trips({const_cast<ir::Node*>(&loop)}) : rehearse_trips(loop);
+    const ir::ForLoop counted{const_cast<ir::Node*>(&loop)};
+    Trips rehearsed;
+    const std::optional<double> most = loop.op == Op::For ? count_trips(counted) : rehearse_trips(loop, rehearsed);
     const auto leaves = [&](const ir::Node* node) { return node->op == Op::Break && !loop.contains(node->target); };
     const bool is_exact = most && (loop.op != Op::For || !ir::any_within(loop, leaves));
     work_.is_guessed |= !is_exact;
@@ -239,8 +252,11 @@ class Estimator {
     double share = std::max(guess_.trips / context.trips, std::min(guess_.trips, kInnerTrips));
     if (guess_.inner_trips && context.is_parallel) share = most.value_or(*guess_.inner_trips);
     const double trips = is_exact ? *most : std::min(is_parallel ? guess_.width : share, most.value_or(HUGE_VAL));
-    if (is_exact && !is_parallel && loop.op == Op::For && trips <= kMostPhases && context.walks * trips <= kMostWalks)
-      return visit_phases({const_cast<ir::Node*>(&loop)}, static_cast<int>(trips), context);
+    if (is_exact && !is_parallel && context.walks * trips <= kMostWalks) {
+      if (loop.op == Op::Loop && !context.is_parallel) return visit_each(loop, rehearsed, context);
+      if (loop.op == Op::For && trips <= kMostPhases)
+        return visit_each(loop, list_trips(counted, static_cast<int>(trips)), context);
+    }
     if (!is_parallel) {
       Cost cost;
       cost.add(visit(loop.region(),
