@@ -17,6 +17,7 @@ constexpr int kMostVectors = 4;
 constexpr int kLongBody = 80;
 /// In scalar operations, for each lane.
 constexpr int kWorkOfAGather = 12;
+constexpr int kWorkOfAScatter = 24;
 constexpr int kWorkOfAFunction = 40;
 constexpr int kWorkOfADivision = 12;
 constexpr int kLatencyOfASum = 10;
@@ -51,13 +52,21 @@ int work_of(const ir::Region& region) {
   return work;
 }
 
+bool is_bound_by_stacks(const Node& loop, const Divergence& divergence) {
+  const std::vector<Node*> pushes = ir::collect_if(loop, [&](const Node* node) {
+    return node->op == Op::Store && divergence.is_per_lane(node->operand(0)) && divergence.varies(node->operand(1));
+  });
+  return work_of(loop.region()) < kWorkOfAScatter * std::ssize(pushes);
+}
+
 }  // namespace
 
 bool is_bound_by_gathers(ir::ForLoop loop) {
   const Divergence divergence(loop);
   return std::ranges::all_of(hot_loops(loop), [&](const Node* hot) {
     // The steps of a search wait for each other and for mispredicted branches, so lanes gain even with gathers.
-    if (hot->op == Op::Loop) return false;
+    // But a stack for each lane, as recursion has, is written and read back at scattered places all the time.
+    if (hot->op == Op::Loop) return is_bound_by_stacks(*hot, divergence);
     const std::vector<Node*> gathers = ir::collect_if(*hot, [&](const Node* node) {
       return (node->op == Op::Load || node->op == Op::Store) && hot->defines_inside(node->operand(1)) &&
              divergence.is_scattered(*node);

@@ -16,52 +16,68 @@ constexpr double kPlainUpdate = 4;
 constexpr double kSkippedUpdate = 1;
 constexpr double kMispredictedBranch = 20;
 constexpr int kScalarsPerCycle = 4;
+constexpr double kFrequencyUnderATest = 0.125;
 /// An owner gets whole blocks of 2^10 elements, so that a row and its cache lines seldom have two.
 constexpr int kBlockBits = 10;
 
-std::vector<Node*> updates_of_large_arrays(Grid grid, Speculation& speculation) {
-  std::vector<Node*> all;
+/// The atomics that no thread's own table can take.
+std::vector<Node*> locked_updates(Grid grid, Speculation& speculation) {
+  const auto is_near = [&](Node* update) {
+    return speculation.is_at_most(update->operand(1), kLargestTable - 1, update);
+  };
+  std::vector<Node*> updates = collect(*grid.node, Op::Atomic);
+  std::erase_if(updates, [](const Node* update) { return update->operand(0)->buffer.space != Space::Global; });
   for (const Value* capture : captures_of(*grid.node)) {
-    const std::vector<Node*> updates = blind_updates(grid, capture);
-    const auto is_near = [&](Node* update) {
-      return speculation.is_at_most(update->operand(1), kLargestTable - 1, update);
-    };
-    if (!std::ranges::all_of(updates, is_near)) all.insert(all.end(), updates.begin(), updates.end());
+    const std::vector<Node*> blind = blind_updates(grid, capture);
+    if (!blind.empty() && std::ranges::all_of(blind, is_near))
+      std::erase_if(updates, [&](const Node* update) { return update->operand(0) == capture; });
   }
-  return all;
+  return updates;
 }
 
-/// Under a test an update may be rare, and its lock cheap. A test around a whole vectorized loop costs next to nothing.
-bool is_regular(const Node* update) {
-  const Node* owner = update->owner();
-  while (owner->op == Op::For && !is_lanes_loop(owner)) owner = owner->owner();
-  return is_lanes_loop(owner);
+/// How often the update is taken to run. A test around a whole vectorized loop costs next to nothing, so it does not
+/// count. Nothing if the update is outside of such a loop, or in one that may wait for another thread.
+std::optional<double> frequency_of(const Node* update) {
+  double frequency = 1;
+  for (const Node* owner = update->owner(); !is_lanes_loop(owner); owner = owner->owner()) {
+    if (owner->op == Op::Grid || owner->op == Op::Loop) return std::nullopt;
+    if (owner->op != Op::For) frequency = kFrequencyUnderATest;
+  }
+  return frequency;
 }
 
-/// What a Grid does for each update.
+/// What a Grid does in one step of its loops.
 struct Work {
-  double cycles = 0;
+  double updates = 0;
+  double vector_cycles = 0;
+  double unlocked_cycles = 0;
   /// Vectorized loops with inner ones. Their lanes would gather, so without locks they are better off as scalar code.
   std::vector<Node*> nests;
 
-  double with_locks(int threads) const { return (cycles + kLockedUpdate) / threads; }
+  double with_locks(int threads) const { return (vector_cycles + updates * kLockedUpdate) / threads; }
   double with_owners(int owners) const {
-    if (owners == 1) return cycles + kPlainUpdate;
-    return cycles + kSkippedUpdate + (kPlainUpdate + (nests.empty() ? 0 : kMispredictedBranch)) / owners;
+    if (owners == 1) return unlocked_cycles + updates * kPlainUpdate;
+    const double own = kPlainUpdate + (nests.empty() ? 0 : kMispredictedBranch);
+    return unlocked_cycles + updates * (kSkippedUpdate + own / owners);
   }
 };
 
 /// Nothing if the updates may be a small part of it.
-std::optional<Work> work_per_update(Grid grid, const std::vector<Node*>& updates, const DeviceTraits& device) {
-  if (updates.empty() || !std::ranges::all_of(updates, is_regular)) return std::nullopt;
+std::optional<Work> work_of(Grid grid, const std::vector<Node*>& updates, const DeviceTraits& device) {
   Work work;
+  for (const Node* update : updates) {
+    const std::optional<double> frequency = frequency_of(update);
+    if (!frequency) return std::nullopt;
+    work.updates += *frequency;
+  }
   for (Node* loop : collect_if(*grid.node, [](const Node* node) { return is_loop(node->op); })) {
     if (std::ranges::none_of(updates, [&](const Node* update) { return loop->contains(update); })) return std::nullopt;
     if (!is_lanes_loop(loop)) continue;
     const bool is_nest = has_loop(loop->region());
     if (is_nest) work.nests.push_back(loop);
-    work.cycles +=
-        cost_of(*loop) / (static_cast<double>(updates.size()) * (is_nest ? kScalarsPerCycle : lane_count(device)));
+    const double cost = cost_of(*loop);
+    work.vector_cycles += cost / lane_count(device);
+    work.unlocked_cycles += cost / (is_nest ? kScalarsPerCycle : lane_count(device));
   }
   return work;
 }
@@ -79,7 +95,8 @@ std::optional<std::vector<Node*>> writes_to_deal_out(Grid grid, const std::vecto
     return write->op == Op::Store ? !effects.may_read(write->operand(0))
                                   : write->op == Op::Atomic && !blind_updates(grid, write->operand(0)).empty();
   };
-  return std::ranges::all_of(writes, is_unseen) ? std::optional(writes) : std::nullopt;
+  return std::ranges::all_of(writes, is_unseen) && std::ranges::all_of(updates, is_unseen) ? std::optional(writes)
+                                                                                           : std::nullopt;
 }
 
 /// Hashed, since blocks at even distances would crowd a few sets of the owner's cache.
@@ -115,8 +132,8 @@ void repeat_for_owners(Grid grid, int owners, const std::vector<Node*>& updates,
 }
 
 bool own_elements_in(Grid grid, PassContext& context) {
-  const std::vector<Node*> updates = updates_of_large_arrays(grid, context.speculation);
-  const std::optional<Work> work = work_per_update(grid, updates, context.device);
+  const std::vector<Node*> updates = locked_updates(grid, context.speculation);
+  const std::optional<Work> work = updates.empty() ? std::nullopt : work_of(grid, updates, context.device);
   if (!work) return false;
   const std::optional<std::vector<Node*>> others = writes_to_deal_out(grid, updates);
   const int threads = context.device.compute_units;

@@ -9,8 +9,7 @@ namespace landspout::ir {
 /// `j & 3`, as in a check of alignment, becomes zero.
 bool mask_remainders(Function& function, PassContext& context);
 
-/// Tests before a loop whether all its steps will pass their bounds checks, and then runs a copy without them.
-/// Otherwise the loop runs as it was, so the same step fails.
+/// Applies copy_without_checks() to the plain loops of a KernelContext task.
 bool check_before_loops(Function& function, PassContext& context);
 
 /// Partly unrolls `for (j = item; j < n; j += size)`. The steps keep their order.
