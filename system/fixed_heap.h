@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 namespace landspout::system {
 
@@ -23,7 +24,7 @@ class PageGuard {
 /// What JavaVM::GetEnv gives for kVersion. Other JVMs know no such version.
 class FixedHeap {
  public:
-  static constexpr int32_t kVersion = 0x4C530002;
+  static constexpr int32_t kVersion = 0x4C530003;
   static constexpr size_t kElementsOffset = 16;
   static constexpr size_t kPageBytes = 4096;
   /// An array of at least this size shares its last page with no other object. Smaller ones are never guarded.
@@ -32,6 +33,8 @@ class FixedHeap {
   virtual ~FixedHeap() = default;
   /// Of a jobject.
   virtual std::byte* address_of(void* object) = 0;
+  /// The elements of each array in a jobjectArray; a null has no address. Empty unless all are of one primitive type.
+  virtual std::vector<std::span<std::byte>> rows_of(void* list) = 0;
   /// Of the jfieldID of an instance field.
   virtual size_t offset_of(void* field) = 0;
 

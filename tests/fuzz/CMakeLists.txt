@@ -33,9 +33,9 @@ function(add_offload_test device programs calls)
                        SKIP_REGULAR_EXPRESSION "There is no ${device} device")
 endfunction()
 
-add_offload_test(cpu 50 14)
+add_offload_test(cpu 50 15)
 add_offload_test(opencl 60 2)
-add_offload_test(cuda 300 14)
+add_offload_test(cuda 300 15)
 
 # The libFuzzer targets are always compiled, and linked in a build that has the instrumentation.
 foreach(parser class_file ir_text)

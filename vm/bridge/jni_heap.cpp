@@ -162,6 +162,11 @@ std::byte* JniHeap::fixed_address(const ObjectRef& object, const std::optional<f
          (field ? fixed_->offset_of(classes_.id_of(*field, false)) : system::FixedHeap::kElementsOffset);
 }
 
+std::vector<std::span<std::byte>> JniHeap::fixed_rows(const ObjectRef& list) {
+  if (fixed_ == nullptr) return {};
+  return fixed_->rows_of(raw(list));
+}
+
 std::byte* JniHeap::lend_address(const ObjectRef& array, size_t bytes) {
   std::byte* address = bytes >= kLeastLentBytes ? fixed_address(array, std::nullopt) : nullptr;
   if (address == nullptr) return nullptr;

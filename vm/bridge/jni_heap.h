@@ -37,6 +37,7 @@ class JniHeap final : public taskgraph::Heap {
   std::optional<taskgraph::ArrayInfo> array_info(const ObjectRef& object) override;
   system::FixedHeap* fixed_heap() override { return fixed_; }
   std::byte* fixed_address(const ObjectRef& object, const std::optional<frontend::Field>& field) override;
+  std::vector<std::span<std::byte>> fixed_rows(const ObjectRef& list) override;
   std::byte* lend_address(const ObjectRef& array, size_t bytes) override;
   void give_back(size_t bytes) override { lent_bytes_ -= bytes; }
   void read_array(const ObjectRef& array, size_t offset, std::span<std::byte> to) override;

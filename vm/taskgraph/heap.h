@@ -51,6 +51,8 @@ class Heap : public frontend::Host {
   virtual std::byte* fixed_address(const ObjectRef& /*object*/, const std::optional<frontend::Field>& /*field*/) {
     return nullptr;
   }
+  /// With such a heap, see FixedHeap::rows_of().
+  virtual std::vector<std::span<std::byte>> fixed_rows(const ObjectRef& /*list*/) { return {}; }
   /// Where the elements of a Java array stay, if the JVM moves no objects and can spare these bytes: the array then
   /// outlives its plan a little. Otherwise null. The bytes have to be given back.
   virtual std::byte* lend_address(const ObjectRef& /*array*/, size_t /*bytes*/) { return nullptr; }

@@ -30,6 +30,22 @@ class CollectedHeap final : public system::FixedHeap {
     const InsideScope inside(Thread::current());
     return reinterpret_cast<std::byte*>(object_of(static_cast<jobject>(object)));
   }
+
+  std::vector<std::span<std::byte>> rows_of(void* list) override {
+    const InsideScope inside(Thread::current());
+    const auto arrays = elements<Object*>(object_of(static_cast<jobject>(list)));
+    std::vector<std::span<std::byte>> rows;
+    rows.reserve(arrays.size());
+    const Class* type = nullptr;
+    for (Object* array : arrays) {
+      const std::span<std::byte> row = rows.emplace_back(bytes_in(array));
+      if (!array) continue;
+      if (!row.data() || (type && array->klass != type)) return {};
+      type = array->klass;
+    }
+    return rows;
+  }
+
   size_t offset_of(void* field) override { return static_cast<Field*>(field)->offset; }
   void set_guard(system::PageGuard& guard) override { page_guard = &guard; }
 

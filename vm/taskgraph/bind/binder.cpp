@@ -1,6 +1,7 @@
 #include "vm/taskgraph/bind/binder.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -37,9 +38,11 @@ struct Objects {
 /// Follows one sketch's paths from one task's arguments.
 class Resolver {
  public:
-  Resolver(Heap& heap, Columns& columns, const Task& task, const ObjectRef& keeper, std::shared_ptr<Code> code)
+  Resolver(Heap& heap, Columns& columns, Bundles* bundles, const Task& task, const ObjectRef& keeper,
+           std::shared_ptr<Code> code)
       : heap_(heap),
         columns_(columns),
+        bundles_(bundles),
         task_(task),
         code_(std::move(code)),
         sketch_(code_->sketch()),
@@ -163,7 +166,13 @@ class Resolver {
   /// Several bindings ask for them, and each row takes calls into the JVM.
   const Operand& lengths(const Binding& binding) {
     const auto [known, is_new] = lengths_.try_emplace(binding.path);
-    if (is_new) known->second = table_of(binding, [&](const ObjectRef& row) { return length_of(row); });
+    if (!is_new) return known->second;
+    const LeafRef bundle = bundle_at(binding.path);
+    if (!bundle) return known->second = table_of(binding, [&](const ObjectRef& row) { return length_of(row); });
+    known->second = {.kind = Operand::Kind::Table, .table = std::vector<int32_t>(bundle->rows().size())};
+    const int shift = std::countr_zero<unsigned>(ir::size_of(bundle->element()));
+    std::ranges::transform(bundle->rows(), known->second.table.begin(),
+                           [&](std::span<std::byte> row) { return static_cast<int32_t>(row.size() >> shift); });
     return known->second;
   }
 
@@ -182,7 +191,14 @@ class Resolver {
     return is_column ? columns_.column_of(objects_[path].list, sketch_.paths[path].field) : nullptr;
   }
 
+  LeafRef bundle_at(int path) {
+    const bool is_bundle = bundles_ != nullptr && objects_[path].list && !is_primitive(sketch_.paths[path]);
+    return is_bundle ? bundles_->bundle_of(objects_[path].list) : nullptr;
+  }
+
   Operand rows(const Binding& binding) {
+    if (LeafRef bundle = bundle_at(binding.path))
+      return {.kind = Operand::Kind::Storage, .leaves = {std::move(bundle)}};
     if (LeafRef column = column_at(binding.path))
       return {.kind = Operand::Kind::Storage, .leaves = {std::move(column)}};
     return leaves_of(Operand::Kind::Rows, binding);
@@ -196,6 +212,7 @@ class Resolver {
   }
 
   Operand starts(const Binding& binding) {
+    if (LeafRef bundle = bundle_at(binding.path)) return {.kind = Operand::Kind::Starts, .leaves = {std::move(bundle)}};
     if (LeafRef column = column_at(binding.path)) {
       std::vector<int32_t> rows(column->length());
       std::iota(rows.begin(), rows.end(), 0);
@@ -230,6 +247,7 @@ class Resolver {
 
   Heap& heap_;
   Columns& columns_;
+  Bundles* bundles_;
   const Task& task_;
   std::shared_ptr<Code> code_;
   const frontend::Sketch& sketch_;
@@ -241,8 +259,8 @@ class Resolver {
 
 class Binder {
  public:
-  Binder(Heap& heap, CodeCache& cache, Columns& columns, const Task& task, const ObjectRef& keeper)
-      : heap_(heap), cache_(cache), columns_(columns), task_(task), keeper_(keeper) {}
+  Binder(Heap& heap, CodeCache& cache, Columns& columns, Bundles* bundles, const Task& task, const ObjectRef& keeper)
+      : heap_(heap), cache_(cache), columns_(columns), bundles_(bundles), task_(task), keeper_(keeper) {}
 
   /// An argument that is no array is taken for a boxed number, or else for nothing.
   BoundTask bind_external() {
@@ -275,7 +293,7 @@ class Binder {
  private:
   std::optional<BoundTask> resolve(const std::shared_ptr<Code>& code) {
     if (!code || is_outdated(heap_, code->sketch()) || is_redefined(heap_, code->sketch())) return std::nullopt;
-    Resolver resolver(heap_, columns_, task_, keeper_, code);
+    Resolver resolver(heap_, columns_, bundles_, task_, keeper_, code);
     return resolver.follow_paths() ? std::optional(resolver.finish()) : std::nullopt;
   }
 
@@ -308,6 +326,7 @@ class Binder {
   Heap& heap_;
   CodeCache& cache_;
   Columns& columns_;
+  Bundles* bundles_;
   const Task& task_;
   const ObjectRef& keeper_;
   std::shared_ptr<Code> outline_;
@@ -336,8 +355,8 @@ bool BoundTask::refresh_fields() {
 }
 
 BoundTask bind(Heap& heap, CodeCache& cache, Columns& columns, const Definition& definition, size_t task,
-               const BoundTask* earlier) {
-  Binder binder(heap, cache, columns, definition.tasks[task], definition.keeper);
+               const BoundTask* earlier, Bundles* bundles) {
+  Binder binder(heap, cache, columns, bundles, definition.tasks[task], definition.keeper);
   return definition.tasks[task].external ? binder.bind_external() : binder.bind_code(earlier);
 }
 

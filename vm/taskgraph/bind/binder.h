@@ -1,5 +1,6 @@
 // Finds a task's sketch, and in the Java heap what to pass for each of its parameters.
 #pragma once
+#include "vm/taskgraph/bind/bundles.h"
 #include "vm/taskgraph/bind/code_cache.h"
 #include "vm/taskgraph/bind/columns.h"
 #include "vm/taskgraph/definition.h"
@@ -13,7 +14,7 @@ struct Operand {
     Grid,      ///< A size of the task's grid, which the sketch's binding names.
     Storage,   ///< The one leaf, as a buffer. No leaf stands for null.
     Rows,      ///< A buffer that holds all the leaves.
-    Starts,    ///< A buffer that says where each leaf, or 0 for null, begins in that one.
+    Starts,    ///< A buffer that says where each leaf, or 0 for null, begins in that one; or each row of a bundle.
     Table,     ///< `table`, as a buffer. If it numbers the rows of a column, that is its leaf.
   };
   Kind kind = Kind::Constant;
@@ -48,8 +49,8 @@ struct BoundTask {
   bool refresh_fields();
 };
 
-/// `earlier` is the task's last binding, if it has one.
+/// `earlier` is the task's last binding, if it has one. Only a plain call has `bundles`.
 BoundTask bind(Heap& heap, CodeCache& cache, Columns& columns, const Definition& definition, size_t task,
-               const BoundTask* earlier);
+               const BoundTask* earlier, Bundles* bundles = nullptr);
 
 }  // namespace landspout::taskgraph

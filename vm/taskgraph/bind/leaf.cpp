@@ -43,7 +43,7 @@ Leaf::Leaf(Heap& heap, ObjectRef object, std::optional<frontend::Field> field, A
     : heap_(heap), object_(std::move(object)), field_(std::move(field)), info_(info), hash_(hash) {}
 
 Leaf::~Leaf() {
-  if (is_column_) return;
+  if (is_column_ || is_bundle()) return;
   if (has_lent_address_) heap_.give_back(bytes());
   const std::lock_guard lock(table().mutex);
   auto entry = table().by_hash.equal_range(hash_).first;
@@ -64,6 +64,21 @@ LeafRef Leaf::of_column(Heap& heap, const ObjectRef& holders, const frontend::Fi
   const ArrayInfo info{.element = element_of(field), .length = heap.length_of(holders)};
   LeafRef leaf(new Leaf(heap, holders, field, info, heap.identity_hash(holders)));
   leaf->is_column_ = true;
+  return leaf;
+}
+
+LeafRef Leaf::of_rows(Heap& heap, const ObjectRef& list) {
+  std::vector<std::span<std::byte>> rows = heap.fixed_rows(list);
+  const auto sample = std::ranges::find_if(rows, [](std::span<std::byte> row) { return !row.empty(); });
+  if (sample == rows.end()) return nullptr;
+  const std::optional<ArrayInfo> info =
+      heap.array_info(heap.element_of(list, static_cast<int32_t>(sample - rows.begin())));
+  size_t bytes = 0;
+  for (const std::span<std::byte> row : rows) bytes += row.size();
+  if (!info || bytes / ir::size_of(info->element) > INT32_MAX) return nullptr;
+  const ArrayInfo all{.element = info->element, .length = static_cast<int32_t>(bytes / ir::size_of(info->element))};
+  LeafRef leaf(new Leaf(heap, list, std::nullopt, all, heap.identity_hash(list)));
+  leaf->rows_ = std::move(rows);
   return leaf;
 }
 
@@ -89,7 +104,8 @@ LeafRef Leaf::intern(Heap& heap, const ObjectRef& object, const std::optional<fr
 std::string Leaf::describe() const {
   if (field_) return fmt::format("{}.{}", classfile::dotted_name(field_->owner->name), field_->name);
   constexpr std::string_view kElements[] = {"byte", "short", "char", "int", "long", "float", "double"};
-  return fmt::format("{}[{}]", kElements[static_cast<int>(info_.element)], info_.length);
+  const std::string_view element = kElements[static_cast<int>(info_.element)];
+  return is_bundle() ? fmt::format("{}[{}][]", element, rows_.size()) : fmt::format("{}[{}]", element, info_.length);
 }
 
 void Leaf::read(size_t offset, std::span<std::byte> to) const {

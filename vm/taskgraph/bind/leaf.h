@@ -17,7 +17,7 @@ using LeafRef = std::shared_ptr<Leaf>;
 struct Hold;
 
 /// The host's side of an array, or of one primitive field. There is one Leaf for each, so addresses tell identity.
-/// A *column* is one field of each object of a list; see columns.h.
+/// A *column* is one field of each object of a list; see columns.h. A *bundle* is all arrays of one; see bundles.h.
 /// It does not keep its object alive: a plan that is dropped is freed late, and the object may refer to it.
 class Leaf : public std::enable_shared_from_this<Leaf> {
  public:
@@ -26,6 +26,8 @@ class Leaf : public std::enable_shared_from_this<Leaf> {
   /// `holder` is empty for a static field.
   static LeafRef of_field(Heap& heap, const ObjectRef& holder, const frontend::Field& field);
   static LeafRef of_column(Heap& heap, const ObjectRef& holders, const frontend::Field& field);
+  /// Null if the list can be no bundle. A bundle keeps its rows alive, and is reached only through rows().
+  static LeafRef of_rows(Heap& heap, const ObjectRef& list);
   ~Leaf();
 
   ir::Element element() const { return info_.element; }
@@ -40,6 +42,9 @@ class Leaf : public std::enable_shared_from_this<Leaf> {
   bool has_died() const { return object_ && heap_.has_died(object_); }
   const std::optional<frontend::Field>& field() const { return field_; }
   bool is_column() const { return is_column_; }
+  bool is_bundle() const { return !rows_.empty(); }
+  /// The elements of each array of a bundle.
+  std::span<const std::span<std::byte>> rows() const { return rows_; }
   /// The array, the field's holder or the column's list. It is weak.
   const ObjectRef& object() const { return object_; }
 
@@ -63,6 +68,7 @@ class Leaf : public std::enable_shared_from_this<Leaf> {
   std::optional<frontend::Field> field_;
   ArrayInfo info_;
   int32_t hash_;
+  std::vector<std::span<std::byte>> rows_;
   bool is_column_ = false;
   bool has_lent_address_ = false;
   std::weak_ptr<Hold> hold_;

@@ -1,6 +1,7 @@
 #include "vm/taskgraph/calls/call_data.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -25,6 +26,23 @@ bool can_fail_late(const Variant& variant, bool works_on_host) {
   const bool can_stop = ir::contains(host, ir::Op::Guard) || (!works_on_host && ir::contains(host, ir::Op::Alloc));
   const auto may_run_kernels = [](const ir::Node* node) { return ir::is_access(node->op) || ir::is_loop(node->op); };
   return !variant.program.checks.empty() || (can_stop && ir::any_within(host, may_run_kernels));
+}
+
+/// The memory from the lowest of the item's arrays to the highest, if a kernel can take that for one buffer. It touches
+/// nothing between them, since all that it knows of the buffer is where each starts and how long it is.
+std::span<std::byte> usable_extent_of(const Item& item) {
+  std::byte* low = nullptr;
+  std::byte* high = nullptr;
+  uintptr_t address_bits = 0;
+  for (const std::span<std::byte> array : item.arrays()) {
+    if (array.empty()) continue;
+    low = low == nullptr ? array.data() : std::min(low, array.data());
+    high = std::max(high, array.data() + array.size());
+    address_bits |= reinterpret_cast<uintptr_t>(array.data());
+  }
+  const bool is_usable =
+      address_bits % ir::BufferFacts().alignment == 0 && (high - low) / ir::size_of(item.leaf->element()) <= INT32_MAX;
+  return is_usable ? std::span(low, high) : std::span<std::byte>();
 }
 
 bool is_volatile(Heap& heap, const frontend::Field& field) {
@@ -81,11 +99,12 @@ CallData::~CallData() {
 
 Item CallData::item_of(const LeafRef& leaf, size_t offset) {
   Heap& heap = state_.runtime.heap;
-  if (leaf->field() && (!is_atomic(*leaf) || leaf->is_column())) return {leaf, nullptr, offset};
+  if (leaf->is_bundle() || (leaf->field() && (!is_atomic(*leaf) || leaf->is_column()))) return {leaf, {}, offset};
   const ObjectRef& object = arrays_.emplace_back(heap.strengthen(leaf->object()));
   if (!object) throw Interference("another thread has dropped one of its arrays");
   std::byte* address = heap.fixed_address(object, leaf->field());
-  return {leaf, address != nullptr ? address : leaf->address(), offset};
+  if (address == nullptr) address = leaf->address();
+  return {leaf, {address, address != nullptr ? leaf->bytes() : 0}, offset};
 }
 
 std::vector<CallData::Position> CallData::find_regions(const RowLayout& layout) {
@@ -97,7 +116,11 @@ std::vector<CallData::Position> CallData::find_regions(const RowLayout& layout) 
     if (operand.kind == Kind::Constant || operand.kind == Kind::Field || operand.kind == Kind::Grid) continue;
     if (!operand.is_data() || operand.leaves.empty()) {
       Region& region = regions_.emplace_back();
-      region.table = operand.kind == Kind::Starts ? layout.starts_of(operand) : operand.table;
+      if (operand.leaves.size() == 1 && operand.leaves[0] && operand.leaves[0]->is_bundle()) {
+        region.listed_bundle = operand.leaves[0].get();
+      } else {
+        region.table = operand.kind == Kind::Starts ? layout.starts_of(operand) : operand.table;
+      }
       region.bytes = region.table.size() * sizeof(int32_t);
       positions[i] = {&region};
       continue;
@@ -140,22 +163,42 @@ void CallData::refuse_overlaps() const {
 }
 
 void CallData::choose_route(Region& region) {
-  const auto is_java_array = [&](const Item& item) {
-    return !item.leaf->field() && item.leaf->bytes() >= system::FixedHeap::kLeastGuardedBytes &&
+  const auto may_be_guarded = [&](const Item& item) {
+    return !item.leaf->field() && item.elements.size() >= system::FixedHeap::kLeastGuardedBytes &&
            state_.runtime.heap.fixed_address(item.leaf->object(), std::nullopt) != nullptr;
   };
-  if (region.items.size() == 1 && region.items[0].address != nullptr) {
+  if (region.items.size() == 1) {
     const Item& item = region.items[0];
-    const bool is_aligned = reinterpret_cast<uintptr_t>(item.address) % ir::BufferFacts().alignment == 0;
-    if (works_on_host_ && is_aligned && !(region.is_written && can_fail_late_))
-      region.in_place = device_.adopt(item.address, region.bytes);
-    if (!works_on_host_ && is_java_array(item))
-      region.resident = residents_.take({item.address, region.bytes}, device_);
+    if (works_on_host_ && !(region.is_written && can_fail_late_)) {
+      const std::span<std::byte> extent = usable_extent_of(item);
+      region.base = extent.data();
+      if (region.base != nullptr) region.in_place = device_.adopt(extent.data(), extent.size());
+    }
+    if (!works_on_host_ && may_be_guarded(item)) region.resident = residents_.take(item.elements, device_);
     if (region.resident != nullptr) return;
   }
   for (const Item& item : region.items) {
-    if (is_java_array(item)) exposures_.emplace_back(heap_, std::span(item.address, item.leaf->bytes()));
+    if (may_be_guarded(item)) exposures_.emplace_back(heap_, item.elements);
+    for (const std::span<std::byte> row : item.leaf->rows()) {
+      if (row.size() >= system::FixedHeap::kLeastGuardedBytes) exposures_.emplace_back(heap_, row);
+    }
   }
+}
+
+void CallData::list_rows(Region& table) const {
+  const Leaf& bundle = *table.listed_bundle;
+  const auto data = std::ranges::find_if(
+      regions_, [&](const Region& region) { return !region.items.empty() && region.items[0].leaf.get() == &bundle; });
+  const std::byte* base = data != regions_.end() ? data->base : nullptr;
+  const int shift = std::countr_zero<unsigned>(ir::size_of(bundle.element()));
+  table.table.reserve(bundle.rows().size());
+  size_t packed = 0;
+  for (const std::span<std::byte> row : bundle.rows()) {
+    const size_t start = row.empty() ? 0 : base != nullptr ? row.data() - base : packed;
+    table.table.push_back(static_cast<int32_t>(start >> shift));
+    packed += row.size();
+  }
+  table.bytes = table.table.size() * sizeof(int32_t);
 }
 
 void CallData::fill_parcel(Lane& lane) {
@@ -233,6 +276,9 @@ std::vector<backends::Slice> CallData::send(const RowLayout& layout, Lane& lane)
   const std::vector<Position> positions = find_regions(layout);
   refuse_overlaps();
   for (Region& region : regions_) choose_route(region);
+  for (Region& region : regions_) {
+    if (region.listed_bundle != nullptr) list_rows(region);
+  }
   fill_parcel(lane);
   for (Region& region : regions_) {
     if (region.resident != nullptr) send_resident(region, lane);
@@ -262,14 +308,15 @@ void CallData::ask_back(Lane& lane) {
 void CallData::commit_counters() {
   if (std::ranges::none_of(regions_, &Region::is_counter)) return;
   const auto is_as_before = [&](const Region& region) {
-    return !region.is_counter || std::memcmp(region.items[0].address, before() + region.offset, region.bytes) == 0;
+    return !region.is_counter ||
+           std::memcmp(region.items[0].elements.data(), before() + region.offset, region.bytes) == 0;
   };
   bool are_as_before = false;
   heap_.pause_others([&](bool /*has_interrupted*/) {
     are_as_before = std::ranges::all_of(regions_, is_as_before);
     for (const Region& region : regions_) {
       if (are_as_before && region.is_counter)
-        std::memcpy(region.items[0].address, after() + region.offset, region.bytes);
+        std::memcpy(region.items[0].elements.data(), after() + region.offset, region.bytes);
     }
   });
   if (!are_as_before) throw Interference("another thread has changed an atomic number meanwhile");

@@ -1,7 +1,8 @@
 // Gives a plain call's kernels the program's own data, and lets the program see their writes all at once or not at all.
 //
-// Each buffer takes one of three routes. A device that works in the host's memory uses an array in place, unless a
-// failure could leave it half written. On any other device a large Java array is resident. All else is in the parcel.
+// Each buffer takes one of three routes. A device that works in the host's memory uses an array or a bundle in place,
+// unless a failure could leave it half written. On any other device a large Java array is resident. All else is in the
+// parcel.
 #pragma once
 #include <list>
 
@@ -42,12 +43,14 @@ class CallData {
   struct Region {
     std::vector<Item> items;  // Their offsets start from the region's.
     std::vector<int32_t> table;
+    const Leaf* listed_bundle = nullptr;  // The table is to say where its rows start.
     size_t bytes = 0;
     bool is_written = false;
     bool is_overwritten = true;
     bool is_counter = false;  // An atomic number, which other threads may be updating too.
 
     std::unique_ptr<backends::Memory> in_place;
+    std::byte* base = nullptr;  // Of that memory.
     ResidentArray* resident = nullptr;
     std::unique_ptr<Allocation> backup;
     size_t offset = 0;  // In the parcel. A resident array has room for its head there.
@@ -63,6 +66,7 @@ class CallData {
   Item item_of(const LeafRef& leaf, size_t offset);
   void refuse_overlaps() const;
   void choose_route(Region& region);
+  void list_rows(Region& table) const;
   void fill_parcel(Lane& lane);
   void send_resident(Region& region, Lane& lane);
   backends::Slice slice_of(const Region& region);

@@ -31,6 +31,11 @@ constexpr double kMostOperationsPerNano = 4000;
 constexpr double kLeastWidth = 2048;
 constexpr double kNegligibleOperations = 10'000;
 
+double longest_side_of(const Leaf& leaf) {
+  const auto rows = static_cast<double>(leaf.rows().size());
+  return leaf.is_bundle() ? std::max(rows, leaf.length() / rows) : leaf.length();
+}
+
 /// Ends a request.
 struct Answer {
   Outcome outcome;
@@ -50,7 +55,8 @@ class DirectCalls::Call {
                .settings = owner.settings_[order.is_unasked ? 1 : 0],
                .placements = {{.wanted = &device, .device = &device}},
                .grids = {{}}},
-        columns_(runtime_.heap, nullptr) {}
+        columns_(runtime_.heap, nullptr),
+        bundles_(runtime_.heap) {}
 
   void serve() {
     bind_task();
@@ -83,8 +89,8 @@ class DirectCalls::Call {
     const Declarations none(runtime_.heap, state_.definition, columns_);
     for (bool is_news = true; is_news;) {
       state_.tasks.clear();
-      state_.tasks.push_back(bind(runtime_.heap, runtime_.code, columns_, state_.definition, 0, nullptr));
-      is_news = false;
+      state_.tasks.push_back(bind(runtime_.heap, runtime_.code, columns_, state_.definition, 0, nullptr, &bundles_));
+      is_news = bundles_.set_apart_shared(state_.tasks[0]);
       for (const frontend::Field& field :
            fields_to_set_apart(columns_, state_.tasks, none, state_.data, Audience::Host, true))
         is_news |= columns_.set_apart(field);
@@ -98,7 +104,7 @@ class DirectCalls::Call {
       if (!operand.is_data()) continue;
       for (const LeafRef& leaf : operand.leaves) {
         state_.data.find_or_add(leaf);
-        longest_ = std::max<double>({longest_, static_cast<double>(leaf->length()), 1.0 * operand.leaves.size()});
+        longest_ = std::max<double>({longest_, longest_side_of(*leaf), 1.0 * operand.leaves.size()});
       }
     }
   }
@@ -176,6 +182,7 @@ class DirectCalls::Call {
   Runtime& runtime_;
   GraphState state_;
   Columns columns_;
+  Bundles bundles_;
   Step step_;
   double longest_ = 1;  // Of its arrays.
 };

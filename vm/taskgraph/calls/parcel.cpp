@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 #include "backends/cores.h"
 
@@ -13,25 +12,32 @@ constexpr size_t kLeastBlockBytes = 64 << 10;
 constexpr size_t kMostIdleBytes = size_t{512} << 20;
 constexpr size_t kBytesPerCore = 128 << 10;
 
-/// Calls `visit(item, begin, end)` on all cores, for parts of the items that have an address.
+/// Some elements, and their place in a parcel.
+struct Part {
+  std::span<std::byte> elements;
+  size_t offset;
+  int element_size;
+};
+
+/// Calls `visit(part)` on all cores, for all that the items have an address for.
 template <class Visit>
 void share_out_bytes(std::span<const Item> items, const Visit& visit) {
-  struct Part {
-    const Item* item;
-    size_t begin, end;
-  };
   std::vector<Part> parts;
   size_t total = 0;
   for (const Item& item : items) {
-    const size_t bytes = item.address != nullptr ? item.leaf->bytes() : 0;
-    for (size_t at = 0; at < bytes; at += kBytesPerCore)
-      parts.push_back({&item, at, std::min(at + kBytesPerCore, bytes)});
-    total += bytes;
+    size_t offset = item.offset;
+    const int size = ir::size_of(item.leaf->element());
+    for (const std::span<std::byte> array : item.arrays()) {
+      for (size_t at = 0; at < array.size(); at += kBytesPerCore)
+        parts.push_back({array.subspan(at, std::min(kBytesPerCore, array.size() - at)), offset + at, size});
+      offset += array.size();
+    }
+    total += offset - item.offset;
   }
   if (parts.empty()) return;
   const auto least = static_cast<int64_t>(parts.size() * kBytesPerCore / total);
   backends::share_out(std::ssize(parts), least, [&](int64_t first, int64_t end) {
-    for (const Part& part : std::span(parts).subspan(first, end - first)) visit(*part.item, part.begin, part.end);
+    for (const Part& part : std::span(parts).subspan(first, end - first)) visit(part);
   });
 }
 
@@ -95,20 +101,17 @@ void BlockPool::give_back(std::unique_ptr<Block> block) {
 
 void pack(std::span<const Item> items, std::byte* parcel) {
   for (const Item& item : items) {
-    if (item.address == nullptr) item.leaf->read(0, {parcel + item.offset, item.leaf->bytes()});
+    if (item.arrays().empty()) item.leaf->read(0, {parcel + item.offset, item.leaf->bytes()});
   }
-  share_out_bytes(items, [&](const Item& item, size_t begin, size_t end) {
-    std::memcpy(parcel + item.offset + begin, item.address + begin, end - begin);
-  });
+  share_out_bytes(items, [&](const Part& part) { std::ranges::copy(part.elements, parcel + part.offset); });
 }
 
 void unpack_changes(std::span<const Item> items, const std::byte* before, const std::byte* after) {
   for (const Item& item : items) {
-    if (item.address == nullptr) write_changed_runs(*item.leaf, before + item.offset, after + item.offset);
+    if (item.arrays().empty()) write_changed_runs(*item.leaf, before + item.offset, after + item.offset);
   }
-  share_out_bytes(items, [&](const Item& item, size_t begin, size_t end) {
-    store_changes({item.address + begin, end - begin}, before + item.offset + begin, after + item.offset + begin,
-                  ir::size_of(item.leaf->element()));
+  share_out_bytes(items, [&](const Part& part) {
+    store_changes(part.elements, before + part.offset, after + part.offset, part.element_size);
   });
 }
 

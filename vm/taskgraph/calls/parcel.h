@@ -30,8 +30,13 @@ class BlockPool {
 /// A leaf, and its place in a parcel.
 struct Item {
   LeafRef leaf;
-  std::byte* address = nullptr;  ///< Of its elements; null if only the leaf can reach them.
+  std::span<std::byte> elements;  ///< They have no address if only the leaf can reach them, and in a bundle.
   size_t offset = 0;
+
+  /// What lies end to end in the parcel; none if only the leaf can reach it.
+  std::span<const std::span<std::byte>> arrays() const {
+    return elements.data() != nullptr ? std::span(&elements, 1) : leaf->rows();
+  }
 };
 
 void pack(std::span<const Item> items, std::byte* parcel);

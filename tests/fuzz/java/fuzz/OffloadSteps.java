@@ -31,7 +31,7 @@ import uk.ac.manchester.tornado.api.enums.DataTransferMode;
 /** What a thread of {@link OffloadFuzzer} does in one phase. */
 final class OffloadSteps {
     /** Each kind of call needs its kernels compiled, so a short run takes only the first few. */
-    private static final int KINDS_OF_CALL = Integer.getInteger("fuzz.calls", 14);
+    private static final int KINDS_OF_CALL = Integer.getInteger("fuzz.calls", 15);
     private static final VarHandle ELEMENT = MethodHandles.arrayElementVarHandle(int[].class);
     @SuppressWarnings("restricted")
     private static final MethodHandle GET_FOLDER = Linker.nativeLinker().downcallHandle(
@@ -152,6 +152,9 @@ final class OffloadSteps {
             case 10 -> program.ints[with.part().slot()] = Arrays.stream(target).parallel().map(x -> x ^ salt).toArray();
             case 11 -> program.ints[with.part().slot()] = mirrored(target);
             case 12 -> note(incremented(target) == target ? 1 : 0);
+            case 13 -> {
+                for (int round = 0; round < 4; round++) note(new OffloadRows(random, target).run());
+            }
             default -> {
                 TaskGraph graph = new TaskGraph("own").transferToDevice(DataTransferMode.EVERY_EXECUTION, target)
                         .task("negate", OffloadSteps::negate, target).transferToHost(DataTransferMode.EVERY_EXECUTION, target);
