@@ -99,6 +99,16 @@ class Tracer {
   std::set<std::pair<const Node*, int>> links_;
 };
 
+std::vector<Use> options_of(const Value* choice) {
+  Node* node = choice->node;
+  if (node != nullptr && node->op == Op::Select) return {{node, 1}, {node, 2}};
+  std::vector<Use> options;
+  if (node != nullptr && node->op == Op::If) {
+    for (Node* exit : exits_of(*node)) options.push_back({exit, choice->index});
+  }
+  return options;
+}
+
 bool feeds_reduce_target(const Value* value, int depth) {
   return depth > 0 && std::ranges::any_of(value->uses, [&](Use use) {
            const Node* user = use.node;
@@ -116,6 +126,31 @@ bool feeds_reduce_target(const Value* value, int depth) {
 
 std::optional<Chain> trace_chain(const Value* start, Use end, const Influence& influence) {
   return Tracer(start, influence).trace(end);
+}
+
+Chain trace_choices(const Value* start, Use end) {
+  Chain chain;
+  chain.versions[start];
+  std::set<const Value*> others;
+  const auto follow = [&](const auto& self, const Value* value) -> bool {
+    if (chain.versions.contains(value)) return true;
+    if (!start->region->owner()->defines_inside(value) || !others.insert(value).second) return false;
+    const std::vector<Use> options = options_of(value);
+    std::vector<Use> restarts;
+    std::ranges::copy_if(options, std::back_inserter(restarts),
+                         [&](Use use) { return !self(self, use.node->operand(use.operand)); });
+    if (restarts.size() == options.size()) return false;
+    chain.versions[value];
+    chain.terms.insert(chain.terms.end(), restarts.begin(), restarts.end());
+    return true;
+  };
+  if (!follow(follow, end.node->operand(end.operand))) chain.terms.push_back(end);
+  for (const Use use : chain.terms) chain.restarts.push_back(use.node->operand(use.operand));
+  return chain;
+}
+
+bool Chain::has_one_restart() const {
+  return !restarts.empty() && std::ranges::count(restarts, restarts.front()) == std::ssize(restarts);
 }
 
 bool feeds_reduce_target(const Value* value) {

@@ -17,10 +17,16 @@ struct Chain {
   std::unordered_map<const Value*, Values> versions;
   bool is_observed = false;  ///< Something else looks at a version.
   bool rounds = false;       ///< It is a float sum or product, so its order shows, and no operation in it allows that.
+
+  bool has_one_restart() const;
 };
 
 /// `influence` is that of `start`, and of whatever else the terms must not depend on.
 std::optional<Chain> trace_chain(const Value* start, Use end, const Influence& influence);
+
+/// The Selects and Ifs that choose, whatever by, between `start` and other values on the way to one use. Those values
+/// are the chain's restarts, and its terms say where each is chosen.
+Chain trace_choices(const Value* start, Use end);
 
 /// Carried values of a For that a part of its range can be summed up in: the summaries of two parts give that of both.
 struct Accumulation {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "ir/analysis/accumulation.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
@@ -133,19 +134,27 @@ RangeDeriver::TermId RangeDeriver::derive_argument(Value* argument, Query& query
   }
   const int carried = argument->index - (owner->op == Op::For ? 1 : 0);
   return derive_carried(argument, owner->operand(carried + (owner->op == Op::For ? ForLoop::kFirstInitial : 0)),
-                        region.last()->operand(carried));
+                        {region.last(), carried});
 }
 
 /// Guesses that the value is never negative, and keeps the guess if one iteration preserves it.
-RangeDeriver::TermId RangeDeriver::derive_carried(Value* argument, Value* initial, Value* next) {
+RangeDeriver::TermId RangeDeriver::derive_carried(Value* argument, Value* initial, Use end) {
   const Type type = argument->type;
+  Value* next = end.node->operand(end.operand);
   const TermId first = term_of(initial, argument->region->owner());
   if (shrinks(next, argument)) return either(type, first, terms_.fixed(type, Interval::point(0)));
   const Interval not_negative{0, max_of(type)};
   if (!terms_.sample(first).is_within(not_negative)) return unknown(type);
   const size_t mark = derived_.size();
   general_[argument] = terms_.fixed(type, not_negative);
-  const TermId all = either(type, first, term_of(next, argument->region->last()));
+  TermId all = either(type, first, term_of(next, end.node));
+  // Where it is only kept, it gains no new value.
+  if (const Chain choices = trace_choices(argument, end); choices.versions.size() > 1) {
+    TermId chosen = first;
+    for (const Use use : choices.terms)
+      chosen = either(type, chosen, term_of(use.node->operand(use.operand), use.node));
+    all = terms_.add({.kind = Kind::Both, .type = type, .inputs = {all, chosen, -1}});
+  }
   for (; derived_.size() > mark; derived_.pop_back()) general_.erase(derived_.back());
   return terms_.sample(all).is_within(not_negative) && terms_.ask(all, not_negative) ? all : unknown(type);
 }

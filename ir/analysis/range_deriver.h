@@ -31,7 +31,7 @@ class RangeDeriver {
   TermId derive(Value* value, Query& query);
   TermId derive_operation(const Node& node, Query& query);
   TermId derive_argument(Value* argument, Query& query);
-  TermId derive_carried(Value* argument, Value* initial, Value* next);
+  TermId derive_carried(Value* argument, Value* initial, Use end);
   std::optional<TermId> derive_closing_in(Value* argument, Value* opponent);
   TermId derive_result(const Value* result);
 

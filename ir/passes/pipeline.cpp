@@ -16,6 +16,7 @@
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/own_elements.h"
 #include "ir/passes/cpu/private_tables.h"
+#include "ir/passes/cpu/skip_losers.h"
 #include "ir/passes/cpu/unroll_serial_loops.h"
 #include "ir/passes/cpu/vectorize_tiles.h"
 #include "ir/passes/gpu/balance_rows.h"
@@ -47,6 +48,7 @@
 #include "ir/passes/jit/predicate_loops.h"
 #include "ir/passes/jit/share_exits.h"
 #include "ir/passes/loops/block_steps.h"
+#include "ir/passes/loops/carry_keys.h"
 #include "ir/passes/loops/count_loops.h"
 #include "ir/passes/loops/discover_parallelism.h"
 #include "ir/passes/loops/dissolve_tiles.h"
@@ -63,6 +65,7 @@
 #include "ir/passes/loops/pack_operands.h"
 #include "ir/passes/loops/parallelize.h"
 #include "ir/passes/loops/rebase_loops.h"
+#include "ir/passes/loops/settle_tests.h"
 #include "ir/passes/loops/split_at_gathers.h"
 #include "ir/passes/loops/split_indices.h"
 #include "ir/passes/loops/split_searches.h"
@@ -125,6 +128,8 @@ constexpr Step kPipeline[] = {
     {"privatize-buffers", privatize_buffers, Need::Optional},
     {"promote-locations", promote_locations},  // Reads the guards, so before they go.
     {"mask-remainders", mask_remainders, Need::Optional},
+    {"settle-tests", settle_tests, Need::Optional},
+    {"carry-keys", carry_keys, Need::Optional},
     {"remove-checks", remove_checks},
     {"forward-memory", forward_memory},
     {"trim-private-arrays", trim_private_arrays, Need::Optional},  // Before their loops are unrolled.
@@ -196,6 +201,7 @@ constexpr Step kPipeline[] = {
     {"balance-rows", balance_rows, Need::Optional},  // Adds stores, so after code has joined the last one of a reduction.
     {"relax-floats", relax_floats},  // Mapping adds arithmetic of its own, to combine sums.
     {"merge-flags", merge_flags, Need::Optional},
+    {"skip-losers", skip_losers, Need::Optional},
     {"unroll-serial-loops", unroll_serial_loops, Need::Optional},
     {"unroll-streams", unroll_streams, Need::Optional},
     {"delay-stores", delay_stores, Need::Optional},

@@ -8,7 +8,7 @@
 namespace landspout::ir {
 namespace {
 
-/// Builds, beside each version of a chain, a flag that takes the same way.
+/// Builds, beside each version of a chain, a value that takes the same way.
 class Shadow {
  public:
   Shadow(const Chain& chain, const Value* start, Value* flag, Value* raised)
@@ -21,7 +21,7 @@ class Shadow {
     if (node->op == Op::For || version->region != nullptr) {
       carry_through(node, version->index - (node->op == Op::For && version->region != nullptr ? 1 : 0));
     } else if (!node->regions().empty()) {
-      flags_[version] = node->add_result(Type::I32);
+      flags_[version] = node->add_result(raised_->type);
       for (Node* exit : exits_of(*node)) exit->add_operand(raised_);
       const int position = flags_[version]->index;
       for (Node* exit : exits_of(*node)) exit->set_operand(position, of(exit->operand(version->index)));
@@ -42,8 +42,8 @@ class Shadow {
     Region& body = loop->region();
     Value* before = of(loop->operand(position + (is_for ? ForLoop::kFirstInitial : 0)));
     loop->add_operand(before);
-    flags_[body.argument(position + (is_for ? 1 : 0))] = body.add_argument(Type::I32);
-    if (is_for) flags_[loop->result(position)] = loop->add_result(Type::I32);
+    flags_[body.argument(position + (is_for ? 1 : 0))] = body.add_argument(raised_->type);
+    if (is_for) flags_[loop->result(position)] = loop->add_result(raised_->type);
     if (body.last()->op == Op::Yield) body.last()->add_operand(of(body.last()->operand(position)));
   }
 
@@ -53,6 +53,10 @@ class Shadow {
 };
 
 }  // namespace
+
+Value* shadow_of(const Value* version, const Chain& chain, const Value* start, Value* at_start, Value* at_restart) {
+  return Shadow(chain, start, at_start, at_restart).of(version);
+}
 
 size_t track_restarts(ForLoop loop, const Accumulation& accumulation) {
   const size_t position = accumulation.carried.back();

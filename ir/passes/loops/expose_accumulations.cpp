@@ -36,9 +36,8 @@ bool use_float_extreme(Value* accumulator) {
 
 bool is_flag(ForLoop loop, const Accumulation& accumulation) {
   const Chain& chain = accumulation.chain;
-  return !accumulation.contest && !chain.combiner && !chain.is_observed && !chain.restarts.empty() &&
-         !loop.node->defines_inside(chain.restarts.front()) &&
-         std::ranges::count(chain.restarts, chain.restarts.front()) == std::ssize(chain.restarts);
+  return !accumulation.contest && !chain.combiner && !chain.is_observed && chain.has_one_restart() &&
+         !loop.node->defines_inside(chain.restarts.front());
 }
 
 bool reduce_flags(ForLoop loop) {
@@ -105,43 +104,6 @@ bool carry_recurrences(ForLoop loop) {
   return changed;
 }
 
-/// The load of `buffer` at `index` that every iteration has made by the time it comes to `user`, or null.
-Node* load_before(const Node* user, const Value* buffer, const Value* index) {
-  for (Node* node = user->previous(); node != nullptr; node = node->previous()) {
-    if (node->op == Op::Load && node->operand(0) == buffer && node->operand(1) == index) return node;
-  }
-  return nullptr;
-}
-
-/// `if (x[i] > x[at]) at = i` carries `x[at]` beside `at`, which makes it a contest. The arguments have to prove
-/// that the first index and each new one pass its check.
-bool carry_element(ForLoop loop, size_t position, Speculation& speculation) {
-  Value* at = loop.carried(position);
-  Node* choice = loop.body().last()->operand(position)->defined_by(Op::Select);
-  const auto reads = [&](Use use) { return use.node->op == Op::Load && use.node->owner() == loop.node; };
-  const auto read = std::ranges::find_if(at->uses, reads);
-  if (choice == nullptr || choice->owner() != loop.node || choice->operand(2) != at || read == at->uses.end())
-    return false;
-  Node* load = read->node;
-  Value* buffer = load->operand(0);
-  const Node* newcomer = load_before(choice, buffer, choice->operand(1));
-  Node* guard = load->previous();
-  const Node* check = guard != nullptr && guard->op == Op::Guard ? guard->operand(0)->defined_by(Op::ULt) : nullptr;
-  if (newcomer == nullptr || check == nullptr || check->operand(0) != at ||
-      loop.node->defines_inside(check->operand(1)) || effects_of(*loop.node).may_write(buffer) ||
-      !speculation.compares(Op::ULt, loop.initial(position), check->operand(1), loop.node) ||
-      !speculation.compares(Op::ULt, choice->operand(1), check->operand(1), choice))
-    return false;
-  const Type type = load->result()->type;
-  Value* element = loop.body().add_argument(type);
-  loop.node->add_operand(Builder(loop.node).load(buffer, loop.initial(position)));
-  loop.node->add_result(type);
-  loop.body().last()->add_operand(Builder(choice).select(choice->operand(0), newcomer->result(), element));
-  load->replace_with({element});
-  guard->erase();
-  return true;
-}
-
 }  // namespace
 
 bool expose_accumulations(Function& function, PassContext& context) {
@@ -155,7 +117,6 @@ bool expose_accumulations(Function& function, PassContext& context) {
       if (is_float(loop.carried(i)->type) && (context.options.fast_math || feeds_reduce_target(node->result(i))))
         changed |= use_float_extreme(loop.carried(i));
     }
-    for (size_t i = 0; i < loop.carried_count(); ++i) changed |= carry_element(loop, i, context.speculation);
     changed |= loop.carried_count() != 0 && reduce_flags(loop);
     changed |= carry_recurrences(loop);
   }

@@ -109,6 +109,18 @@ bool simplify_if(Node* node) {
   return turn_into_selects(node) || forward_results(node, {});
 }
 
+/// A For whose first iteration leaves it is an If.
+bool run_once(ForLoop loop) {
+  Builder builder(loop.node);
+  builder.if_then(builder.lt(loop.low(), loop.high()), [&] {
+    loop.index()->replace_with(loop.low());
+    for (size_t i = 0; i < loop.carried_count(); ++i) loop.carried(i)->replace_with(loop.initial(i));
+    for (Node* node : loop.body().nodes()) builder.insert(node);
+  });
+  loop.node->replace_with(loop.initials());
+  return true;
+}
+
 bool simplify_node(Node* node, const std::vector<Node*>& breaks) {
   switch (node->op) {
     case Op::If: return simplify_if(node);
@@ -129,6 +141,7 @@ bool simplify_node(Node* node, const std::vector<Node*>& breaks) {
         node->replace_with(ForLoop{node}.initials());
         return true;
       }
+      if (!yields(node->region()) && node->attributes.loop < LoopKind::Parallel) return run_once({node});
       return forward_invariant_arguments(node);
     case Op::Guard:
       if (!node->operand(0)->is_constant(1)) return false;

@@ -60,19 +60,31 @@ final class AccumulationShapes extends Shapes {
         return "int count = " + choose.oneOf("0", "0", "k % 3") + ", others = 0;\n" + loop("0", body) + "total.set(0, count * 31L + others);\n";
     }
 
+    /** The best is known by its position alone. */
+    private String positionContest() {
+        String input = choose.oneOf(type.inputs);
+        String key = choose.oneOf(input, input, "Math.abs(" + input + " - k)", input.formatted("%s / 2"), input.formatted("ib[%s] & 7"), input.formatted("%s + 1"));
+        String test = key.formatted("i") + choose.oneOf(" > ", " <= ", " < ") + key.formatted("at");
+        String sentinel = choose.oneOf("", "", "at < 0 || ", "at == -1 || ", "i == 0 || ", "at >= 0 && ");
+        String start = sentinel.isEmpty() || choose.oneIn(8) ? choose.oneOf("0", "0", "k", "-1", "n * m") : "-1";
+        String win = choose.oneOf("at = i;\n", "at = i;\n", "at = i;\n", "at = i / 2;\n", "at = i;\nwins++;\n");
+        return "int wins = 0, at = " + start + ";\n" + loop("0", "if (" + choose.oneOf("", condition() + " && ") + "(" + sentinel + test + ")) {\n" + win + "}\n")
+                + "total.set(0, at * 31L + wins);\n";
+    }
+
     private String contest() {
-        if (choose.oneIn(5)) {
-            String input = choose.oneOf(type.inputs), test = input.formatted("i") + choose.oneOf(" > ", " <= ") + input.formatted("at");
-            return "int at = " + choose.oneOf("0", "k") + ";\n" + loop("0", "if (" + test + ") at = i;\n") + "total.set(0, at);\n";
+        if (choose.oneIn(3)) {
+            return positionContest();
         }
         boolean isNest = choose.oneIn(4);
         Scope scope = isNest ? cell.at("i * m + j") : row;
         String test = choose.oneOf("v > best", "v >= best", "v < best", "best >= v", "!(v <= best)");
-        String win = "best = v;\n" + choose.oneOf("at = i;\n", "at = ib[i];\n", isNest ? "at = j;\n" : "at = i;\nshorts[i] = 1;\n", "");
+        test = "(" + choose.oneOf("", "", "", "at < 0 || ", "at == -1 || ", "!found || ", "i == 0 || ", "last < 0 || ") + test + ")";
+        String win = "best = v;\n" + choose.oneOf("found = true;\n", "found = true;\n", "found = i % 3 > 0;\n") + choose.oneOf("at = i;\n", "at = ib[i];\n", isNest ? "at = j;\n" : "at = i;\nshorts[i] = 1;\n", "");
         String body = type.keyword + " v = " + term(scope) + ";\n" + "if (" + choose.oneOf("", "", condition() + " && ") + test + ") {\n" + win + "}\n"
                 + choose.part(choose.oneIn(3) ? "if " + condition() + " last = i;\n" : "", "");
-        return type.keyword + " best = " + term(top) + ";\nint at = -1, last = -2;\n" + (isNest ? parallel("i", "0", "n", parallel("j", "0", "m", body)) : loop("0", body))
-                + type.store("0", "best") + "total.set(0, at * 31L + last);\n";
+        return type.keyword + " best = " + term(top) + ";\nint at = -1, last = -2;\nboolean found = false;\n" + (isNest ? parallel("i", "0", "n", parallel("j", "0", "m", body)) : loop("0", body))
+                + type.store("0", "best") + "total.set(0, at * 31L + last" + choose.oneOf("", " + (found ? 7 : 0)") + ");\n";
     }
 
     private String search() {
