@@ -82,6 +82,7 @@ enum class Role : uint8_t {
   LeavesTogether,  ///< A Grid whose work-items trust integers that others have checked: after a failure all stop.
   Table,           ///< A Global Alloc that each run writes before it reads, so that programs may share it.
   Unshared,        ///< An Atomic whose element no other group touches, on a device whose groups are one thread.
+  OftenIdle,       ///< A For that the CPU back end runs as idle_blocks.h says.
 };
 
 /// What a node knows beside its operands. op.h says which operation uses what.

@@ -68,10 +68,23 @@ Value* simplify_integer_with_constant(Builder& builder, Op op, Value* a, Value* 
   }
 }
 
+/// `x < y || x == y` and `x <= y && x != y`, which is what a test of `compare(x, y)` comes to.
+Value* join_comparisons(Builder& builder, Op op, const Value* order, const Value* equality) {
+  const Node* first = order->defined_by(op == Op::Or ? Op::Lt : Op::Le);
+  const Node* second = equality->defined_by(op == Op::Or ? Op::Eq : Op::Ne);
+  if (first == nullptr || second == nullptr || !std::ranges::is_permutation(first->operands(), second->operands()))
+    return nullptr;
+  return builder.op(op == Op::Or ? Op::Le : Op::Lt, first->operands());
+}
+
 Value* simplify_integer(Builder& builder, Op op, Value* a, Value* b) {
   if (b->is_constant()) return simplify_integer_with_constant(builder, op, a, b);
   if (a == b && (op == Op::And || op == Op::Or || op == Op::Min || op == Op::Max)) return a;
   if (a == b && (op == Op::Sub || op == Op::Xor)) return builder.constant(a->type, 0);
+  if (op == Op::Or || op == Op::And) {
+    Value* joined = join_comparisons(builder, op, a, b);
+    return joined != nullptr ? joined : join_comparisons(builder, op, b, a);
+  }
   if (op != Op::Add && op != Op::Sub) return nullptr;
   if (const Node* sum = with_constant(a, Op::Add))
     return builder.add(builder.op(op, {sum->operand(0), b}), sum->operand(1));

@@ -210,6 +210,7 @@ bool plays_role(const Node& node) {
     case Role::None: return true;
     case Role::Accumulating:
     case Role::Formed:
+    case Role::OftenIdle:
     case Role::UnrankedChecks: return node.op == Op::For;
     case Role::Ranked: return node.op == Op::Guard && node.operands().back()->type == Type::I32;
     case Role::EndsInOneItem:

@@ -4,6 +4,9 @@
 
 #include "backends/cpu/cpu_target.h"
 #include "backends/llvm/lowering.h"
+#include "ir/clone.h"
+#include "ir/passes/scalar/simplify.h"
+#include "ir/transform/idle_blocks.h"
 #include "ir/walk.h"
 
 namespace landspout::backends::cpu {
@@ -31,7 +34,10 @@ int vector_bytes_of(const Compilation::Machine& machine) {
   return has("avx512vl") ? 64 : has("avx2") && has("fma") ? 32 : 16;
 }
 
-Binary compile(const ir::Function& kernel, const Compilation::Machine& machine) {
+Binary compile(const ir::Function& source, const Compilation::Machine& machine) {
+  ir::Module own;
+  ir::Function& kernel = ir::clone_into(own, source);
+  if (ir::expand_idle_loops(kernel, vector_bytes_of(machine) / 4)) ir::simplify(kernel);
   Compilation compilation(machine);
   const size_t structures =
       ir::collect_if(kernel.body(), [](const ir::Node* node) { return !node->regions().empty(); }).size();

@@ -8,6 +8,6 @@ namespace landspout::backends::cpu {
 int vector_bytes_of(const Compilation::Machine& machine);
 
 /// An object file with the symbols of abi.h.
-Binary compile(const ir::Function& kernel, const Compilation::Machine& machine);
+Binary compile(const ir::Function& source, const Compilation::Machine& machine);
 
 }  // namespace landspout::backends::cpu

@@ -147,6 +147,7 @@ RangeDeriver::TermId RangeDeriver::derive_carried(Value* argument, Value* initia
   if (!terms_.sample(first).is_within(not_negative)) return unknown(type);
   const size_t mark = derived_.size();
   general_[argument] = terms_.fixed(type, not_negative);
+  unchecked_loops_.push_back(argument->region->owner());
   TermId all = either(type, first, term_of(next, end.node));
   // Where it is only kept, it gains no new value.
   if (const Chain choices = trace_choices(argument, end); choices.versions.size() > 1) {
@@ -155,6 +156,7 @@ RangeDeriver::TermId RangeDeriver::derive_carried(Value* argument, Value* initia
       chosen = either(type, chosen, term_of(use.node->operand(use.operand), use.node));
     all = terms_.add({.kind = Kind::Both, .type = type, .inputs = {all, chosen, -1}});
   }
+  unchecked_loops_.pop_back();
   for (; derived_.size() > mark; derived_.pop_back()) general_.erase(derived_.back());
   return terms_.sample(all).is_within(not_negative) && terms_.ask(all, not_negative) ? all : unknown(type);
 }
@@ -229,7 +231,7 @@ std::optional<bool> RangeDeriver::outcome(const Value* condition, const Query& q
     if (assumed == condition) return truth;
   }
   for (const auto& [user, operand] : some_uses(condition)) {
-    if (user->op == Op::Guard && operand == 0 && precedes(user, query.at)) return true;
+    if (user->op == Op::Guard && operand == 0 && is_reliable(user) && precedes(user, query.at)) return true;
     if (user->op == Op::If && user != query.at) {
       const Node* inside = query.at;
       while (inside != nullptr && inside->owner() != user) inside = inside->owner();
@@ -243,6 +245,13 @@ std::optional<bool> RangeDeriver::outcome(const Value* condition, const Query& q
     if (whole && user->op == (*whole ? Op::And : Op::Or)) return whole;
   }
   return std::nullopt;
+}
+
+/// A For may come to run in parts, and a part starts from what its forerunners leave whether or not they fail. So its
+/// own guards say nothing of what it carries.
+bool RangeDeriver::is_reliable(const Node* guard) const {
+  return std::ranges::none_of(unchecked_loops_,
+                              [&](const Node* loop) { return loop->op == Op::For && loop->contains(guard); });
 }
 
 /// Whether `node` has completed whenever `at` runs.

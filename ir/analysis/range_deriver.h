@@ -37,6 +37,7 @@ class RangeDeriver {
 
   TermId narrow(TermId term, const Value* value, const Query& query, bool through_offsets);
   std::optional<bool> outcome(const Value* condition, const Query& query, int depth);
+  bool is_reliable(const Node* guard) const;
   bool precedes(const Node* node, const Node* at);
 
   TermId unknown(Type type) { return terms_.fixed(type, Interval::of(type)); }
@@ -47,6 +48,7 @@ class RangeDeriver {
   std::unordered_map<const Value*, TermId> general_;
   std::vector<const Value*> derived_;  // The keys of `general_` in order, to take back what a wrong guess led to.
   std::unordered_map<const Node*, int> order_;
+  std::vector<const Node*> unchecked_loops_;  // Those for whose carried values a guess is being tried.
   int depth_ = 0;
 };
 

@@ -16,7 +16,7 @@
 #include "ir/passes/cpu/map_chunks.h"
 #include "ir/passes/cpu/own_elements.h"
 #include "ir/passes/cpu/private_tables.h"
-#include "ir/passes/cpu/skip_losers.h"
+#include "ir/passes/cpu/skip_idle_blocks.h"
 #include "ir/passes/cpu/unroll_serial_loops.h"
 #include "ir/passes/cpu/vectorize_tiles.h"
 #include "ir/passes/gpu/balance_rows.h"
@@ -59,6 +59,7 @@
 #include "ir/passes/loops/inline_producers.h"
 #include "ir/passes/loops/interchange_loops.h"
 #include "ir/passes/loops/isolate_products.h"
+#include "ir/passes/loops/layer_accumulations.h"
 #include "ir/passes/loops/lead_with_tests.h"
 #include "ir/passes/loops/map_scans.h"
 #include "ir/passes/loops/order_sorts.h"
@@ -135,6 +136,7 @@ constexpr Step kPipeline[] = {
     {"trim-private-arrays", trim_private_arrays, Need::Optional},  // Before their loops are unrolled.
     {"split-searches", split_searches, Need::Optional},  // Before what is left of the loop is decided.
     {"expose-accumulations", expose_accumulations},
+    {"layer-accumulations", layer_accumulations, Need::Optional},
     {"order-meeting-sorts", order_meeting_sorts},
     {"dissolve-tiles", dissolve_tiles, Need::Optional},
     {"block-steps", block_steps, Need::Optional},
@@ -201,7 +203,6 @@ constexpr Step kPipeline[] = {
     {"balance-rows", balance_rows, Need::Optional},  // Adds stores, so after code has joined the last one of a reduction.
     {"relax-floats", relax_floats},  // Mapping adds arithmetic of its own, to combine sums.
     {"merge-flags", merge_flags, Need::Optional},
-    {"skip-losers", skip_losers, Need::Optional},
     {"unroll-serial-loops", unroll_serial_loops, Need::Optional},
     {"unroll-streams", unroll_streams, Need::Optional},
     {"delay-stores", delay_stores, Need::Optional},
@@ -215,6 +216,7 @@ constexpr Step kPipeline[] = {
     {"expand-math", expand_math, Need::Optional},
     {"expand-double-angles", expand_double_angles, Need::Optional},
     {"lower-guards", lower_guards},
+    {"skip-idle-blocks", skip_idle_blocks, Need::Optional},
     {"outline-kernels", outline_kernels},
 };
 

@@ -17,7 +17,6 @@ class Scan {
 
   /// The loop itself. A summary has a value for each of its carried values, and so has the state between iterations.
   ForLoop loop() const { return loop_; }
-  std::span<const Accumulation> accumulations() const { return accumulations_; }
   /// Whether the iterations do something with the carried values, and so have to run again once those are known.
   bool replays() const { return replays_; }
   /// The loop to sum a part up with, starting from blank(): a rehearsal if replays(), else the loop itself.

@@ -5,7 +5,6 @@
 #include "ir/analysis/affine.h"
 #include "ir/edit.h"
 #include "ir/passes/cpu/lanes.h"
-#include "ir/passes/cpu/skip_losers.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
@@ -97,9 +96,7 @@ class ChunkedScan {
     builder_.grid({chunks}, {}, [&](const Values& group, const Values&) {
       const ForLoop copy = run_chunk(scan_.first_pass(), first, group[0], scan_.blank());
       if (scan_.combiners() && scan_.replays() && !has_loop(copy.body())) make_lanes(copy, *scan_.combiners());
-      Scan::write(
-          builder_, summaries_, group[0],
-          is_only_contests(copy, scan_.accumulations()) ? skip_losers_in(copy, context_.device) : copy.node->results());
+      Scan::write(builder_, summaries_, group[0], copy.node->results());
     });
     const auto join = [&](Value* chunk, const Values& state) {
       const Values summary = scan_.read(builder_, summaries_, chunk);

@@ -73,6 +73,39 @@ public class RunningValues {
         }
     }
 
+    static void worstFall(int[] x, int[] out) {
+        int peak = 0, worst = 0, run = 0, longest = 0;
+        for (int i = 0; i < x.length; i++) {
+            int level = x[i] * (i % 1000);
+            peak = Math.max(peak, level);
+            worst = Math.max(worst, peak - level);
+            run = x[i] > 100 ? run + 1 : 0;
+            longest = Math.max(longest, run);
+        }
+        out[0] = worst;
+        out[1] = longest;
+    }
+
+    static void distinctNeighbours(int[] x, int[] out) {
+        int count = 0, previous = -1;
+        for (int value : x) {
+            if (value / 400 != previous) {
+                out[count++] = value;
+            }
+            previous = value / 400;
+        }
+    }
+
+    /** A part that starts after the failure has a place that no check has seen. */
+    static void hops(int[] x, int[] out) {
+        int place = 0;
+        for (int i = 0; i < x.length; i++) {
+            int before = x[place];
+            place += x[i] * 4;
+            out[i] = x[place] - before;
+        }
+    }
+
     static void overflow(int[] x, int[] out) {
         int count = 0;
         for (int i = 0; i < x.length; i++) {
@@ -90,6 +123,17 @@ public class RunningValues {
         check("copyUpToMark", RunningValues::copyUpToMark);
         check("rowSums", RunningValues::rowSums);
         check("editDistance", RunningValues::editDistance);
+        check("worstFall", RunningValues::worstFall);
+        check("distinctNeighbours", RunningValues::distinctNeighbours);
+        try {
+            run("hops", RunningValues::hops, input(), new int[SIDE * SIDE + 3]);
+            throw new AssertionError("hops has not failed");
+        } catch (ArrayIndexOutOfBoundsException e) {
+            int[] x = input();
+            int place = 0;
+            for (int i = 0; place < x.length; i++) place += x[i] * 4;
+            if (!e.getMessage().equals("Index " + place + " out of bounds for length " + x.length)) throw e;
+        }
         try {
             run("overflow", RunningValues::overflow, input(), new int[SIDE * SIDE]);
         } catch (ArrayIndexOutOfBoundsException e) {

@@ -12,7 +12,7 @@ final class AccumulationShapes extends Shapes {
     @Override
     Map<String, Supplier<Body>> byName() {
         return Map.of("running", () -> Body.of(running()), "appends", () -> Body.of(appends()), "contest", () -> Body.of(contest()),
-                "search", () -> Body.of(search()));
+                "search", () -> Body.of(search()), "layers", () -> Body.of(layers()));
     }
 
     private String loop(String low, String body) {
@@ -45,6 +45,17 @@ final class AccumulationShapes extends Shapes {
         String restart = choose.part(choose.oneIn(3) ? "if " + condition() + " acc = " + term(row) + ";\n" : "", "");
         String advance = guarded(row, "acc = " + step("acc", row) + ";\n"), store = guarded(row, type.store("i", "acc"));
         return declaration + loop("0", choose.oneIn(2) ? restart + advance + store : store + advance + restart) + "total.set(0, (long) acc);\n";
+    }
+
+    /** One carried value decides what another does. */
+    private String layers() {
+        String advance = choose.oneOf("lead = Math.max(lead, ib[i]);\n", "lead = " + condition() + " ? lead + 1 : 0;\n", "lead = ia.get(i) / 300;\n",
+                "lead += ib[i] & 1;\n", "if " + condition() + " lead = i;\n", "if (ib[i] > lead) {\nlead = ib[i];\nat = i;\n}\n");
+        String follow = choose.oneOf("count = Math.max(count, lead - ib[i]);\n", "count += lead ^ at;\n", "count += ib[lead];\n",
+                "if (lead != ia.get(i) / 300) " + type.store("count++", "i"), "if (lead > count) {\ncount = lead;\nlast = i;\n}\n",
+                "count ^= lead;\n" + type.store("i", "count"), type.store("i", "ib[lead]"));
+        return "int lead = 0, at = 0, count = 0, last = 0;\n" + loop("0", choose.oneOf(advance + follow, follow + advance, follow + advance + follow))
+                + "total.set(0, ((lead * 31L + at) * 31 + count) * 31 + last);\n";
     }
 
     private String appends() {

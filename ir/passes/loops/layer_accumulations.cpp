@@ -1,0 +1,127 @@
+#include "ir/passes/loops/layer_accumulations.h"
+
+#include <algorithm>
+
+#include "ir/analysis/loop_nest.h"
+#include "ir/clone.h"
+#include "ir/transform/distribute.h"
+#include "ir/transform/rehearsal.h"
+#include "ir/transform/rewrite.h"
+#include "ir/transform/scan.h"
+
+namespace landspout::ir {
+namespace {
+
+/// A shorter loop is done in order before two scans would be.
+constexpr int64_t kFewestIterations = 1 << 16;
+/// Fewer cores do not make up for the passes over the table.
+constexpr int kFewestCores = 8;
+
+bool is_candidate(ForLoop loop) {
+  if (loop.kind() >= LoopKind::Parallel || loop.carried_count() < 2 || loop.body().last()->op != Op::Yield ||
+      loop.index()->type != Type::I32 || !loop.step()->is_constant(1) || runs_on_device(loop.node) ||
+      has_loop(loop.body()) || escapes(*loop.node))
+    return false;
+  const Effects effects = effects_of(*loop.node);
+  return std::ranges::none_of(effects.reads, [&](const Value* buffer) { return effects.may_write(buffer); });
+}
+
+class Layers {
+ public:
+  Layers(ForLoop loop, PassContext& context) : loop_(loop), context_(context), builder_(loop.node) {}
+
+  /// Returns whether it has built anything.
+  bool split() {
+    if (!find_first_layer()) return false;
+    Values kept;
+    for (const size_t position : first_) kept.push_back(loop_.carried(position));
+    Value* trips = builder_.trip_count(loop_.low(), loop_.high(), loop_.step());
+    const Scratch scratch(loop_.node, {{loop_.low(), loop_.high()}});
+    if (!context_.speculation.is_at_least(trips, kFewestIterations, loop_.node) ||
+        !scratch.has_room(kept, context_.speculation))
+      return true;
+    for (const Value* value : kept) tables_.push_back(scratch.allocate(value->type));
+    const ForLoop writer = write_tables(scratch);
+    const ForLoop reader = read_tables(scratch);
+    context_.speculation.forget();
+    if (!can_scan(reader, find_accumulations(reader, context_.options.fast_math)) ||
+        (reader.kind() == LoopKind::Sequential && !has_disjoint_iterations(reader, context_.speculation))) {
+      reader.node->erase();
+      writer.node->erase();
+      return true;
+    }
+    context_.applied(loop_.node, "the running values that others depend on are worked out first");
+    Values results = reader.node->results();
+    for (const size_t position : first_) results[position] = writer.node->result(position);
+    loop_.node->replace_with(results);
+    return true;
+  }
+
+ private:
+  /// The accumulations that the other carried values depend on.
+  bool find_first_layer() {
+    const Accumulations accumulations = find_accumulations(loop_, context_.options.fast_math);
+    if (!accumulations.obstacle || !can_rehearse(loop_, influence_of_carried(loop_))) return false;
+    Values others = loop_.body().last()->operands();
+    for (const Accumulation& each : accumulations.found) {
+      for (const size_t position : each.carried) others[position] = nullptr;
+    }
+    for (const Accumulation& each : accumulations.found) {
+      Values carried;
+      for (const size_t position : each.carried) carried.push_back(loop_.carried(position));
+      const Influence influence(*loop_.node, carried);
+      if (std::ranges::any_of(others, [&](const Value* next) { return influence.reaches(next); }))
+        first_.insert(first_.end(), each.carried.begin(), each.carried.end());
+    }
+    return !first_.empty();
+  }
+
+  /// An iteration that fails here fails in the second loop too, so what follows it does not matter.
+  ForLoop write_tables(const Scratch& scratch) {
+    const ForLoop copy{Cloner().clone(builder_, *loop_.node)};
+    const std::vector<Node*> guards = strip_for_rehearsal(copy, influence_of_carried(copy));
+    if (!guards.empty()) {
+      Node* block = enclose_body(copy);
+      const Values& arguments = copy.body().arguments();
+      for (Node* guard : guards) break_unless(guard, block, {arguments.begin() + 1, arguments.end()});
+    }
+    Builder builder(copy.body().first());
+    Value* place = scratch.place(builder, {copy.index()});
+    for (size_t i = 0; i < first_.size(); ++i)
+      builder.store(tables_[i], place, to_cell(builder, copy.carried(first_[i])));
+    return copy;
+  }
+
+  ForLoop read_tables(const Scratch& scratch) {
+    const ForLoop copy{Cloner().clone(builder_, *loop_.node)};
+    Builder builder(copy.body().first());
+    Value* place = scratch.place(builder, {copy.index()});
+    for (size_t i = 0; i < first_.size(); ++i) {
+      Value* carried = copy.carried(first_[i]);
+      carried->replace_with(from_cell(builder, builder.load(tables_[i], place), carried->type));
+      copy.body().last()->set_operand(first_[i], carried);
+    }
+    return copy;
+  }
+
+  ForLoop loop_;
+  PassContext& context_;
+  Builder builder_;
+  std::vector<size_t> first_;  // Positions among the carried values.
+  Values tables_;
+};
+
+}  // namespace
+
+bool layer_accumulations(Function& function, PassContext& context) {
+  if (!context.device.has_work_groups && context.device.compute_units < kFewestCores) return false;
+  bool changed = false;
+  for (Node* node : collect(function.body(), Op::For)) {
+    if (!is_candidate({node}) || !Layers({node}, context).split()) continue;
+    context.speculation.forget();
+    changed = true;
+  }
+  return changed;
+}
+
+}  // namespace landspout::ir
