@@ -30,7 +30,7 @@ Divergence::Divergence(ir::ForLoop loop) : loop_(loop), variance_(*loop.node, {l
       for (const Node* crossed : crossed_by(*node)) dropping_.insert(crossed);
     }
     if (ir::is_access(node->op) && node->owner() != loop_.node && !diverges(*node->owner()) &&
-        !is_per_lane(node->operand(0)) && is_far_apart(node->operand(1)) && walks_row(*node)) {
+        !is_per_lane(node->operand(0)) && is_scattered(*node) && walks_row(*node)) {
       row_walks_.insert(node);
     }
   });

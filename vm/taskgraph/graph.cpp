@@ -344,8 +344,16 @@ std::vector<Buffer::State> Graph::states() const {
 bool Graph::try_repeat() {
   const auto& entries = state_.data.entries();
   const auto state_of = [](const Entry* entry) { return entry->buffer->state(); };
-  if (!repetition_ || !std::ranges::equal(entries, repetition_->before, {}, state_of)) return false;
-  for (size_t i = 0; i < entries.size(); ++i) entries[i]->buffer->restore(repetition_->after[i]);
+  if (!repetition_) return false;
+  // A nested array may have a million buffers, which are looked at only if one may have changed.
+  if (const uint64_t changes = Buffer::changes(); repetition_->steady_since != changes) {
+    if (!std::ranges::equal(entries, repetition_->before, {}, state_of)) return false;
+    if (repetition_->before == repetition_->after) {
+      repetition_->steady_since = changes;
+    } else {
+      for (size_t i = 0; i < entries.size(); ++i) entries[i]->buffer->restore(repetition_->after[i]);
+    }
+  }
   progress_.has_begun = true;
   lanes_.repeat();
   return true;

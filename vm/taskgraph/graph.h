@@ -65,6 +65,8 @@ class Graph {
   struct Repetition {
     std::vector<Buffer::State> before;
     std::vector<Buffer::State> after;
+    /// If the two are equal: Buffer::changes() when the buffers were last found in that state.
+    std::optional<uint64_t> steady_since = std::nullopt;
   };
 
   /// Brings the schedule up to date with the settings, the grids, the heap and, if there are any, the producers.

@@ -1,8 +1,18 @@
 #include "vm/taskgraph/memory/buffer.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace landspout::taskgraph {
+namespace {
+
+std::atomic<uint64_t> change_count = 0;
+
+void note_change() { change_count.fetch_add(1, std::memory_order_relaxed); }
+
+}  // namespace
+
+uint64_t Buffer::changes() { return change_count.load(std::memory_order_relaxed); }
 
 Copy* Buffer::valid_copy() const {
   const auto found = std::ranges::find_if(copies_, [](const auto& copy) { return copy->is_valid; });
@@ -17,11 +27,13 @@ std::shared_ptr<Copy> Buffer::copy_on(DeviceMemory& memory) {
 }
 
 std::shared_ptr<Copy> Buffer::add_copy(Copy copy) {
+  note_change();
   ++layout_;
   return copies_.emplace_back(std::make_shared<Copy>(std::move(copy)));
 }
 
 void Buffer::prune(bool keeps_spill) {
+  note_change();
   if (!keeps_spill && valid_copy() != nullptr) spill_.reset();
   const auto is_unused = [](const auto& copy) { return copy.use_count() == 1; };
   const bool is_held =
@@ -30,6 +42,7 @@ void Buffer::prune(bool keeps_spill) {
 }
 
 void Buffer::reset(Origin origin) {
+  note_change();
   for (const auto& copy : copies_) copy->is_valid = false;
   spill_.reset();
   origin_ = origin;
@@ -54,6 +67,7 @@ void Buffer::bring_across(Copy& to, Lanes& lanes) {
 
 bool Buffer::fill(Copy& copy, Lanes& lanes) {
   if (copy.is_valid) return false;
+  note_change();
   const size_t bytes = leaf_->bytes();
   const bool takes_hosts = !has_value();
   const Copy* source = valid_copy();
@@ -83,6 +97,11 @@ void Buffer::assign(std::vector<std::byte> contents) {
   spill_ = std::move(contents);
 }
 
+void Buffer::count_as_written() {
+  note_change();
+  origin_ = Origin::Task;
+}
+
 void Buffer::download(const Piece& to, Lanes& lanes) {
   if (const Copy* copy = valid_copy()) {
     lanes.on(copy->device()).download(to, copy->allocation->slice(copy->offset + to.offset));
@@ -95,6 +114,7 @@ void Buffer::download(const Piece& to, Lanes& lanes) {
 const std::vector<std::byte>& Buffer::spill(Lanes& lanes) {
   lanes.forbid_repeating();
   if (spill_) return *spill_;
+  note_change();
   std::vector<std::byte> contents(leaf_->bytes());
   if (!has_value()) {
     leaf_->read(0, contents);
@@ -117,6 +137,7 @@ bool Buffer::is_restorable_from(const State& earlier) const {
 }
 
 void Buffer::restore(const State& state) {
+  note_change();
   for (size_t i = 0; i < copies_.size(); ++i)
     copies_[copies_.size() - 1 - i]->is_valid = (state.valid_copies >> i & 1) != 0;
   origin_ = state.origin;

@@ -58,13 +58,15 @@ class Buffer {
   void assign(Copy& copy, Origin origin);
   void assign(std::vector<std::byte> contents);
   /// For a task that may have written it, and has left it as it was.
-  void count_as_written() { origin_ = Origin::Task; }
+  void count_as_written();
   /// Sends some bytes of the value to the same place in `to`.
   void download(const Piece& to, Lanes& lanes);
   /// The value, brought to host memory and kept there.
   const std::vector<std::byte>& spill(Lanes& lanes);
 
   State state() const;
+  /// Grows whenever any buffer's state may have changed.
+  static uint64_t changes();
   /// Whether restore() can take the buffer from the earlier state to its present one.
   bool is_restorable_from(const State& earlier) const;
   void restore(const State& state);
