@@ -9,7 +9,8 @@ expected=$("$1" --hotspot -cp "$2" PlainCalls)
 diff <(echo "$expected") <("$1" --offload-calls=always --device=cpu --explain -cp "$2" PlainCalls 2>"$told")
 diff <(printf '%s\n' Arrays.parallel{Prefix,Sort} DoubleStream.{average,min,summaryStatistics,toArray} \
   IntStream.{allMatch,anyMatch,count,findFirst,forEach,max,min,reduce,summaryStatistics,toArray} LongStream.{sum,summaryStatistics} \
-  PlainCalls.{doubled,fill,largest,scale,sum,tiny} Stream.{max,reduce}) <(sed -nE 's/^calls of ([A-Za-z.]+) .*: [0-9]+ on cpu.*/\1/p' "$told" | sort -u)
+  PlainCalls.{doubled,fill,largest,scale,sum,tiny} Stream.{forEach,max,reduce}) <(sed -nE 's/^calls of ([A-Za-z.]+) .*: [0-9]+ on cpu.*/\1/p' "$told" | sort -u)
+test "$(grep -c 'calls of Stream.forEach in PlainCalls.elements.* 1 on cpu' "$told")" = 2
 test "$(grep -c 'warning: ' "$told")" = 2
 grep -q 'warning: calls of PlainCalls.describe stay on the host' "$told"
 grep -q 'warning: calls of PlainCalls.tally stay on the host' "$told"

@@ -92,6 +92,26 @@ public class PlainCalls {
         Out.thrown(used::sum);
     }
 
+    private static final class Particle {
+        double place;
+        double speed;
+    }
+
+    /** Streams that change their own elements. */
+    private static void elements() {
+        int[][] grid = new int[100][50];
+        Particle[] particles = new Particle[1000];
+        for (int i = 0; i < particles.length; i++) {
+            particles[i] = new Particle();
+            particles[i].speed = grid[i % 100][i % 50] = i;
+        }
+        Arrays.stream(grid).parallel().forEach(row -> {
+            for (int j = 0; j < row.length; j++) row[j] += j;
+        });
+        Arrays.asList(particles).parallelStream().filter(p -> p.speed > 10).forEach(p -> p.place += p.speed / 2);
+        Out.show(Arrays.deepHashCode(grid), Arrays.stream(particles).mapToDouble(p -> p.place).sum());
+    }
+
     /** Compiled code inlines the short calls and sequential streams, and must still offload the others. */
     private static long twice(int[] values, boolean isParallel) {
         doubled(values);
@@ -129,6 +149,7 @@ public class PlainCalls {
         }
         Out.show(largest(out));
         streams(subclass.own);
+        elements();
         int[] divisors = new int[LARGE];
         Arrays.setAll(divisors, i -> i - LARGE / 2);
         Out.thrown(() -> divide(in, TABLE, divisors));

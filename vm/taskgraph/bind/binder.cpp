@@ -303,7 +303,7 @@ class Binder {
     }
     try {
       frontend::Sketch sketch = frontend::build_sketch(heap_, task_.code, task_.arguments);
-      refuse_hidden_writes(sketch);
+      refuse_hidden_writes(sketch, /*is_plain_call=*/bundles_ != nullptr);
       const auto code = cache_.add_sketch(type, std::move(sketch));
       if (std::optional<BoundTask> bound = resolve(code)) return std::move(*bound);
     } catch (const frontend::Untranslatable& error) {

@@ -29,12 +29,13 @@ bool leads_into_hiding(const frontend::Path& path) {
   return owner != "java/lang/String" && owner.find("$$Lambda") == std::string::npos;
 }
 
-void refuse_hidden_writes(const frontend::Sketch& sketch) {
+void refuse_hidden_writes(const frontend::Sketch& sketch, bool is_plain_call) {
   const std::vector<Effect> effects = effects_of(sketch);
   for (size_t i = 0; i < effects.size(); ++i) {
     for (int at = effects[i].writes ? sketch.bindings[i].path : -1; at >= 0; at = sketch.paths[at].parent) {
       const frontend::Path& path = sketch.paths[at];
-      if (!leads_into_hiding(path)) continue;
+      if (!leads_into_hiding(path) || (is_plain_call && path.field.owner->name.starts_with("java/util/stream/")))
+        continue;
       throw ir::Unsupported(ir::Obstacle{"jdk-object",
                                          fmt::format("it writes into a {}, which no transfer would bring back",
                                                      classfile::dotted_name(path.field.owner->name)),

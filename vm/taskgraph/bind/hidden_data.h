@@ -12,6 +12,7 @@ bool hides_its_fields(const frontend::Class& type);
 bool leads_into_hiding(const frontend::Path& path);
 
 /// Throws ir::Unsupported if the task writes what no download would bring back. Plain Java writes it in place.
-void refuse_hidden_writes(const frontend::Sketch& sketch);
+/// A plain call has no downloads to miss the elements of its stream.
+void refuse_hidden_writes(const frontend::Sketch& sketch, bool is_plain_call);
 
 }  // namespace landspout::taskgraph
