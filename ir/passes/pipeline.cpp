@@ -117,6 +117,7 @@ constexpr Step kPipeline[] = {
     {"split-at-gathers", split_at_gathers, Need::Optional},
     {"choose-tensor-cores", choose_tensor_cores},
     {"grids-to-loops", grids_to_loops, Need::Optional},
+    {"close-clamps", close_clamps, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"forward-memory", forward_memory},
     {"lead-with-tests", lead_with_tests, Need::Optional},

@@ -134,6 +134,21 @@ bool remove_checks(Function& function, PassContext& context) {
   return !needless.empty();
 }
 
+bool close_clamps(Function& function, PassContext& context) {
+  const auto is_argument = [&](const Value* value) { return value->region == &function.body(); };
+  bool changed = false;
+  for (Node* upper : collect(function.body(), Op::Min)) {
+    const Node* lower = upper->operand(0)->defined_by(Op::Max);
+    Value* high = upper->operand(1);
+    if (lower == nullptr || !is_integer(high->type) || !is_argument(high) || !is_argument(lower->operand(1)) ||
+        !context.speculation.compares(Op::Le, high, lower->operand(1), upper))
+      continue;
+    upper->replace_with({high});
+    changed = true;
+  }
+  return changed;
+}
+
 bool use_ranges(Function& function, PassContext& context) {
   bool changed = false;
   for (Node* node : collect_if(function.body(), [](const Node* any) { return is_pure(any->op); })) {
