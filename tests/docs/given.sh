@@ -11,6 +11,7 @@ has() {
     cuda | opencl) tornado-devices --check --device="$1" ;;
     jacoco) test -f "$jacoco" ;;
     jdk21) test -x "$CHECKOUT/.deps/jdk21/lib/jvm/bin/java" ;;
+    sanitizers) dpkg --status libclang-rt-22-dev ;;
     torch) python -c 'import torch' ;;
     compute-sanitizer | gradle | jdb | micromamba | mvn) command -v "$1" ;;
     *) true ;;
