@@ -97,11 +97,8 @@ class Search {
     // The bounds come out the same with the min, and it keeps their ranges known.
     Value* stop = builder_.min(index_at(first), builder_.max(loop_.high(), loop_.low()));
     before.node->set_operand(1, stop);
-    loop_.node->set_operand(0, stop);
-    for (size_t i = 0; i < loop_.carried_count(); ++i)
-      loop_.node->set_operand(ForLoop::kFirstInitial + i, before.node->result(i));
-    loop_.node->attributes.loop = LoopKind::Sequential;
     context_.applied(loop_.node, "the first iteration that leaves the loop is searched for in parallel");
+    run_last(stop, before.node->results());
   }
 
  private:
@@ -122,6 +119,15 @@ class Search {
     return !influence_of_carried(loop_).steers(loop_.node) && !escapes(*before.node) && !accumulations.obstacle &&
            can_rehearse(before, influence_of_carried(before)) &&
            (is_annotated() ? reads_only_its_own(before, speculation_) : has_disjoint_iterations(before, speculation_));
+  }
+
+  /// The iteration that was found leaves or throws, so no loop is left that could be taken for long serial code.
+  void run_last(Value* index, const Values& carried) {
+    builder_.move_before(loop_.node);
+    loop_.index()->replace_with(index);
+    for (size_t i = 0; i < carried.size(); ++i) loop_.carried(i)->replace_with(carried[i]);
+    loop_.node->replace_with(builder_.if_else(
+        builder_.lt(index, loop_.high()), [&] { return move_body(builder_, loop_.body()); }, [&] { return carried; }));
   }
 
   Value* index_at(Value* number) {
