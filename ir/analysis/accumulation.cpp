@@ -4,6 +4,7 @@
 #include <set>
 
 #include "ir/analysis/contest.h"
+#include "ir/analysis/recurrence.h"
 #include "ir/strict_math.h"
 #include "ir/walk.h"
 
@@ -122,6 +123,21 @@ bool feeds_reduce_target(const Value* value, int depth) {
          });
 }
 
+/// Takes a recurrence's members out of `others`, and out of the accumulations that only remember the last term.
+/// Returns false, and changes nothing, if one is in another accumulation.
+bool adopt(Accumulation recurrence, std::vector<Accumulation>& found, std::vector<size_t>& others) {
+  const auto is_member = [&](size_t position) { return std::ranges::count(recurrence.carried, position) != 0; };
+  const auto overlaps = [&](const Accumulation& each) { return std::ranges::any_of(each.carried, is_member); };
+  const auto stays = [&](const Accumulation& each) {
+    return overlaps(each) && (each.contest || each.is_recurrence() || each.chain.combiner);
+  };
+  if (std::ranges::any_of(found, stays)) return false;
+  std::erase_if(found, overlaps);
+  std::erase_if(others, is_member);
+  found.push_back(std::move(recurrence));
+  return true;
+}
+
 }  // namespace
 
 std::optional<Chain> trace_chain(const Value* start, Use end, const Influence& influence) {
@@ -178,6 +194,13 @@ Accumulations find_accumulations(ForLoop loop, bool fast_math) {
     for (const size_t position : contest->carried) std::erase(others, position);
     all.found.push_back(std::move(*contest));
   }
+  for (const size_t position : std::vector(others)) {
+    if (std::ranges::count(others, position) == 0) continue;
+    std::optional<Accumulation> linear = find_linear(loop, position, influence);
+    if (linear && (may_round || !linear->chain.rounds) && adopt(std::move(*linear), all.found, others)) continue;
+    if (std::optional<Accumulation> machine = find_machine(loop, position, influence))
+      adopt(std::move(*machine), all.found, others);
+  }
   if (!others.empty()) all.obstacle = others.front();
   return all;
 }
@@ -188,6 +211,8 @@ std::optional<std::vector<Op>> Accumulations::combiners() const {
   for (const Accumulation& accumulation : found) all.push_back(*accumulation.chain.combiner);
   return all;
 }
+
+bool Accumulations::has_recurrence() const { return std::ranges::any_of(found, &Accumulation::is_recurrence); }
 
 std::optional<std::vector<Op>> free_combiners(ForLoop loop) {
   if (loop.body().last()->op != Op::Yield) return std::nullopt;

@@ -37,10 +37,13 @@ struct Accumulation {
     bool operator==(const Contest&) const = default;
   };
 
-  std::vector<size_t> carried;  ///< One position; or a contest's key, then what goes with it.
-  Chain chain;                  ///< That of the last position.
+  std::vector<size_t> carried;  ///< One position; a contest's key, then what goes with it; or a recurrence's members.
+  Chain chain;                  ///< That of the last position. For a linear recurrence, the versions of all.
   std::optional<Contest> contest;
+  bool is_linear = false;
+  std::vector<std::vector<Bits>> states;  ///< Of a machine: all that its members can be together.
 
+  bool is_recurrence() const { return is_linear || !states.empty(); }
   /// Whether its iterations may run in any order, and not only in parts.
   bool is_reduction() const { return chain.combiner && chain.restarts.empty() && !chain.is_observed; }
 };
@@ -51,9 +54,11 @@ struct Accumulations {
 
   /// One combiner for each carried value, if all are reductions.
   std::optional<std::vector<Op>> combiners() const;
+  bool has_recurrence() const;
 };
 
 /// A float sum or product counts with fast math, or where `@Reduce` is on its variable or the array that it goes to.
+/// A linear recurrence of floats counts only with fast math.
 Accumulations find_accumulations(ForLoop loop, bool fast_math = false);
 
 /// Whether the value is on its way into a `@Reduce` array.

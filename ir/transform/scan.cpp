@@ -29,7 +29,8 @@ Scan::Scan(ForLoop loop, Accumulations accumulations)
   std::vector<Op> combiners;
   for (const Accumulation& each : accumulations_) {
     flags_.push_back(each.chain.restarts.empty() ? std::nullopt : std::optional(track_restarts(loop, each)));
-    if (!flags_.back()) combiners.push_back(each.chain.combiner.value_or(Op::Max));
+    if (each.is_recurrence()) transfers_.emplace_back(loop, each);
+    if (!flags_.back() && !each.is_recurrence()) combiners.push_back(each.chain.combiner.value_or(Op::Max));
   }
   if (combiners.size() == accumulations_.size()) combiners_ = combiners;
   // A contest starts from the first holder, so that no part sees a winner that Java's tests would have kept out.
@@ -39,6 +40,7 @@ Scan::Scan(ForLoop loop, Accumulations accumulations)
     if (each.chain.combiner)
       start = loop.node->function().constant(start->type, identity_of(*each.chain.combiner, start->type));
   }
+  for (const Transfer& transfer : transfers_) transfer.make_blank(blank_);
   if (replays_) rehearse();
 }
 
@@ -78,6 +80,7 @@ Values Scan::join(Builder& builder, Values before, const Values& after) const {
       before[position] = builder.select(replaces, after[position], before[position]);
     before[flag] = builder.either(before[flag], after[flag]);
   }
+  for (const Transfer& transfer : transfers_) transfer.apply(builder, before, after);
   return before;
 }
 

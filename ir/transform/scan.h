@@ -4,6 +4,7 @@
 #include "ir/analysis/accumulation.h"
 #include "ir/builder.h"
 #include "ir/clone.h"
+#include "ir/transform/transfer.h"
 
 namespace landspout::ir {
 
@@ -12,13 +13,15 @@ bool can_scan(ForLoop loop, const Accumulations& accumulations);
 
 class Scan {
  public:
-  /// The loop counts from 0 in steps of 1. It gains a carried flag for each accumulation that can restart.
+  /// The loop counts from 0 in steps of 1. It gains a carried flag for each accumulation that can restart, and a
+  /// Transfer for each recurrence.
   Scan(ForLoop loop, Accumulations accumulations);
 
   /// The loop itself. A summary has a value for each of its carried values, and so has the state between iterations.
   ForLoop loop() const { return loop_; }
   /// Whether the iterations do something with the carried values, and so have to run again once those are known.
   bool replays() const { return replays_; }
+  bool has_recurrence() const { return !transfers_.empty(); }
   /// The loop to sum a part up with, starting from blank(): a rehearsal if replays(), else the loop itself.
   ForLoop first_pass() const { return first_pass_; }
   /// One for each carried value, if join() is the same in either order.
@@ -47,6 +50,7 @@ class Scan {
   ForLoop first_pass_;
   std::vector<Accumulation> accumulations_;
   std::vector<std::optional<size_t>> flags_;  // For each accumulation.
+  std::vector<Transfer> transfers_;
   std::optional<std::vector<Op>> combiners_;
   bool replays_;
   Values blank_;

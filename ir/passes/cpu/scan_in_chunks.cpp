@@ -5,12 +5,15 @@
 #include "ir/analysis/affine.h"
 #include "ir/edit.h"
 #include "ir/passes/cpu/lanes.h"
-#include "ir/walk.h"
+#include "ir/transform/rewrite.h"
 
 namespace landspout::ir {
 namespace {
 
 constexpr int kChunksPerThread = 8;
+constexpr int kVectorsPerThread = 2;
+/// The ints in a cache line.
+constexpr int kLine = 16;
 /// Operations that make the call of a chunk negligible.
 constexpr int kLeastChunkWork = 64 * 1024;
 /// A long scan goes in waves, with so many chunks of this length for each thread, so that the second pass over a wave
@@ -47,6 +50,7 @@ class ChunkedScan {
 
   Values run() {
     const int threads = context_.device.compute_units;
+    if (scan_.has_recurrence() && !has_loop(loop_.body()) && !contains(*loop_.node, Op::Guard)) return run_in_lanes();
     summaries_ = scan_.allocate(builder_, Space::Global, builder_.i32(kChunksPerThread * threads));
     // Branches on data cost more than memory does, and make the threads end each wave at different times.
     const bool is_straight = !any_within(loop_.body(), [](const Node* node) { return !node->regions().empty(); });
@@ -79,13 +83,57 @@ class ChunkedScan {
     return recall();
   }
 
-  ForLoop run_chunk(ForLoop original, Value* first, Value* chunk, const Values& start) {
+  /// Each step of a recurrence waits for the one before, so each lane of a vector takes a chunk. What equal chunks
+  /// leave over runs in order.
+  Values run_in_lanes() {
+    const int lanes = lane_count(context_.device);
+    const int groups = kVectorsPerThread * context_.device.compute_units;
+    Value* zero = builder_.i32(0);
+    Value* chunks = builder_.i32(groups * lanes);
+    summaries_ = scan_.allocate(builder_, Space::Global, chunks);
+    // An odd number of cache lines keeps the lanes in different sets of the cache.
+    Value* lines = builder_.op(Op::UDiv, {builder_.max(loop_.high(), zero), builder_.mul(chunks, kLine)});
+    length_ = builder_.mul(builder_.max(builder_.either(builder_.add(lines, -1), builder_.i32(1)), zero), kLine);
+    const auto run_pass = [&](ForLoop original, bool sums_up) {
+      builder_.grid({builder_.i32(groups)}, {}, [&](const Values& group, const Values&) {
+        make_lanes(builder_.for_each(zero, builder_.i32(lanes), [&](Value* lane) {
+          Value* chunk = builder_.add(builder_.mul(group[0], lanes), lane);
+          const Values start = sums_up ? scan_.blank() : scan_.read(builder_, summaries_, chunk);
+          const ForLoop copy = run_from(original, builder_.mul(chunk, length_), start);
+          renumber(copy, length_, copy.step());
+          if (sums_up) Scan::write(builder_, summaries_, chunk, copy.node->results());
+        }));
+      });
+    };
+    run_pass(scan_.first_pass(), true);
+    const Values state = join_chunks(chunks, loop_.initials());
+    const Values totals = run_from(loop_, builder_.mul(chunks, length_), state).node->results();
+    if (scan_.replays()) run_pass(loop_, false);
+    return totals;
+  }
+
+  ForLoop run_from(ForLoop original, Value* low, const Values& start) {
     const ForLoop copy{Cloner().clone(builder_, *original.node)};
-    Builder before(copy.node);
-    Value* low = before.add(first, before.mul(chunk, length_));
     copy.node->set_operand(0, low);
-    copy.node->set_operand(1, before.add(low, before.min(length_, before.sub(loop_.high(), low))));
     for (size_t i = 0; i < start.size(); ++i) copy.node->set_operand(ForLoop::kFirstInitial + i, start[i]);
+    return copy;
+  }
+
+  /// For a replay, each summary gives way to the state that its chunk starts with.
+  Values join_chunks(Value* chunks, const Values& before) {
+    const auto join = [&](Value* chunk, const Values& state) {
+      const Values summary = scan_.read(builder_, summaries_, chunk);
+      if (scan_.replays()) Scan::write(builder_, summaries_, chunk, state);
+      return scan_.join(builder_, state, summary);
+    };
+    return builder_.for_loop(builder_.i32(0), chunks, builder_.i32(1), before, join).node->results();
+  }
+
+  ForLoop run_chunk(ForLoop original, Value* first, Value* chunk, const Values& start) {
+    Value* low = builder_.add(first, builder_.mul(chunk, length_));
+    Value* high = builder_.add(low, builder_.min(length_, builder_.sub(loop_.high(), low)));
+    const ForLoop copy = run_from(original, low, start);
+    copy.node->set_operand(1, high);
     return copy;
   }
 
@@ -98,12 +146,7 @@ class ChunkedScan {
       if (scan_.combiners() && scan_.replays() && !has_loop(copy.body())) make_lanes(copy, *scan_.combiners());
       Scan::write(builder_, summaries_, group[0], copy.node->results());
     });
-    const auto join = [&](Value* chunk, const Values& state) {
-      const Values summary = scan_.read(builder_, summaries_, chunk);
-      if (scan_.replays()) Scan::write(builder_, summaries_, chunk, state);
-      return scan_.join(builder_, state, summary);
-    };
-    Values totals = builder_.for_loop(builder_.i32(0), chunks, builder_.i32(1), before(), join).node->results();
+    Values totals = join_chunks(chunks, before());
     after(totals);
     if (!scan_.replays()) return totals;
     builder_.grid({chunks}, {}, [&](const Values& group, const Values&) {

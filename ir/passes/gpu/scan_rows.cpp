@@ -12,6 +12,7 @@ namespace landspout::ir {
 namespace {
 
 constexpr int kShortestRow = 2 * kWarp;
+constexpr int kRecurrenceCost = 8;
 
 bool walks_row(ForLoop loop) {
   const Variance variance(*loop.node, {loop.index()});
@@ -33,6 +34,10 @@ std::optional<ForLoop> find_row(const Nest& nest, PassContext& context) {
     if (!commutes(effects_of(*later), own) || has_loop(*later)) return std::nullopt;
   }
   const Accumulations accumulations = find_accumulations(loop, context.options.fast_math);
+  // Lanes that share a recurrence do several times its work, which pays only while rows alone leave the device idle.
+  if (accumulations.has_recurrence() &&
+      has_iterations(nest, items_to_fill(context.device) / kRecurrenceCost, context.speculation))
+    return std::nullopt;
   const bool is_scan = !accumulations.combiners() && can_scan(loop, accumulations) &&
                        has_trips(loop, kShortestRow, node, context.speculation) &&
                        context.speculation.is_exact(Op::Sub, loop.high(), loop.low(), node) &&

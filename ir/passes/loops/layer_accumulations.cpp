@@ -44,7 +44,7 @@ class Layers {
     const ForLoop writer = write_tables(scratch);
     const ForLoop reader = read_tables(scratch);
     context_.speculation.forget();
-    if (!can_scan(reader, find_accumulations(reader, context_.options.fast_math)) ||
+    if (!can_scan(reader, find_accumulations(reader, context_.options.fast_math)) || !keeps_first_layer(writer) ||
         (reader.kind() == LoopKind::Sequential && !has_disjoint_iterations(reader, context_.speculation))) {
       reader.node->erase();
       writer.node->erase();
@@ -74,6 +74,15 @@ class Layers {
         first_.insert(first_.end(), each.carried.begin(), each.carried.end());
     }
     return !first_.empty();
+  }
+
+  /// Cutting the checks short may have hidden an accumulation's form.
+  bool keeps_first_layer(ForLoop writer) const {
+    std::vector<size_t> lost = first_;
+    for (const Accumulation& each : find_accumulations(writer, context_.options.fast_math).found) {
+      for (const size_t position : each.carried) std::erase(lost, position);
+    }
+    return lost.empty();
   }
 
   /// An iteration that fails here fails in the second loop too, so what follows it does not matter.

@@ -12,7 +12,8 @@ final class AccumulationShapes extends Shapes {
     @Override
     Map<String, Supplier<Body>> byName() {
         return Map.of("running", () -> Body.of(running()), "appends", () -> Body.of(appends()), "contest", () -> Body.of(contest()),
-                "search", () -> Body.of(search()), "layers", () -> Body.of(layers()));
+                "search", () -> Body.of(search()), "layers", () -> Body.of(layers()), "recurrence", () -> Body.of(recurrence()),
+                "machine", () -> Body.of(machine()));
     }
 
     private String loop(String low, String body) {
@@ -56,6 +57,29 @@ final class AccumulationShapes extends Shapes {
                 "count ^= lead;\n" + type.store("i", "count"), type.store("i", "ib[lead]"));
         return "int lead = 0, at = 0, count = 0, last = 0;\n" + loop("0", choose.oneOf(advance + follow, follow + advance, follow + advance + follow))
                 + "total.set(0, ((lead * 31L + at) * 31 + count) * 31 + last);\n";
+    }
+
+    /** Most of these steps are linear in the carried values. */
+    private String recurrence() {
+        StringBuilder body = new StringBuilder();
+        for (int steps = 1 + choose.below(3); steps > 0; steps--) {
+            String step = choose.oneOf("p = p * 31 + ib[i];\n", "p = (p << 5) - p + q;\n", "q = p + q;\np = q - p;\n", "q = q * ib[i] - 3 * p + i;\n", "q = -p;\n",
+                    "p = ia.get(i);\n", "q = q * 69069 + 1;\n", "p = p << ib[i] ^ 1;\n", "p = p * q + 1;\n", "q = " + condition() + " ? p : q * k;\n", "p = (int) p * 5 + 1;\n");
+            body.append(choose.oneIn(6) ? serial("l", "0", "ib[i] % 3", step) : guarded(row, step));
+        }
+        String look = choose.oneOf("", "", type.store("i", "(int) p"), guarded(row, type.store("i", "(int) (q >> 3)")), "if ((p & 4) != 0) count++;\n", "count += ib[(int) q & 1];\n");
+        return choose.oneOf("int", "long") + " p = k, q = 7;\nint count = 0;\n" + loop("0", choose.oneOf(body + look, look + body)) + "total.set(0, (p * 31L + q) * 31 + count);\n";
+    }
+
+    private String machine() {
+        String step = choose.oneOf("if " + condition() + " on = !on;\n", "on = on ? ib[i] > -500 : ib[i] > 500;\n", "state = (state + (ib[i] & 1)) % 3;\n",
+                "switch (state) {\ncase 0 -> state = ib[i] > 0 ? 1 : 0;\ncase 1 -> state = " + condition() + " ? 2 : 1;\ndefault -> {\nstate = 0;\ncount++;\n}\n}\n",
+                "if (on) on = false;\nelse if (ib[i] % 3 == 0) on = true;\nelse if (ib[i] > 300) state ^= 1;\n", "state = ib[i] > 0 ? Math.min(state + 1, 3) : Math.max(state - 1, 0);\n",
+                "state = ib[state + i / 2] & 3;\n", "if (on) state = ia.get(i) & 1;\non ^= state == (ib[i] & 1);\n",
+                "if (state == 2 && ib[i] == 777) throw new IllegalStateException();\nstate = state << 1 & 3 | ib[i] >>> 31;\n");
+        String look = choose.oneOf("", type.store("i", "(on ? 4 : 0) + state"), "if (on || state == 1) " + type.store("count++", "i"), "count += on ? ib[i] : state;\n");
+        return "boolean on = " + choose.oneOf("false", "true", "k > 2") + ";\nint count = 0, state = " + choose.oneOf("0", "1", "k & 1") + ";\n"
+                + loop("0", choose.oneOf(step + look, look + step)) + "total.set(0, (count * 31L + state) * 2 + (on ? 1 : 0));\n";
     }
 
     private String appends() {
