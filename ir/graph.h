@@ -99,6 +99,7 @@ struct Attributes {
   LoopKind loop = LoopKind::Sequential;
   std::vector<Op> combiners;  ///< One for each carried value of a Parallel or Lanes loop.
   int unroll = 0;             ///< Asks the back end to unroll a loop by this factor; 0 leaves it the choice.
+  int sorted_bits = 0;        ///< A Sort may trust its integers to ascend in so many low bits already.
   bool no_wrap = false;       ///< This Add, Sub, Mul or Shl does not overflow wherever its result is used.
   bool relaxed = false;       ///< Fast math: this float operation may be fused, reassociated or approximated.
   bool reassociable = false;  ///< This float operation updates a `@Reduce` local, so its order is free.

@@ -193,6 +193,8 @@ class Parser {
       attributes.element = in_.to_enum<Element>(kElements, in_.take());
     } else if (key == "reason") {
       attributes.reason = in_.to_enum<Reason>(kReasons, in_.take());
+    } else if (key == "sorted_bits") {
+      attributes.sorted_bits = take_int();
     } else if (key == "unroll") {
       attributes.unroll = take_int();
     } else if (key == "symbol" || key == "text") {

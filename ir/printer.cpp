@@ -72,6 +72,7 @@ std::vector<std::string> attribute_texts(const Attributes& attributes) {
   if (attributes.combiner != plain.combiner) add("combiner", name_of(attributes.combiner));
   if (attributes.element != plain.element) add("element", word(kElements, attributes.element));
   if (attributes.reason != plain.reason) add("reason", word(kReasons, attributes.reason));
+  if (attributes.sorted_bits != 0) add("sorted_bits", std::to_string(attributes.sorted_bits));
   if (attributes.unroll != 0) add("unroll", std::to_string(attributes.unroll));
   if (!attributes.symbol.empty()) add("symbol", in_quotes(attributes.symbol));
   if (!attributes.text.empty()) add("text", in_quotes(attributes.text));

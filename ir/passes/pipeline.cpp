@@ -27,6 +27,7 @@
 #include "ir/passes/gpu/delay_stores.h"
 #include "ir/passes/gpu/emulate_shuffles.h"
 #include "ir/passes/gpu/form_crews.h"
+#include "ir/passes/gpu/group_by_key.h"
 #include "ir/passes/gpu/group_loops.h"
 #include "ir/passes/gpu/map_loops.h"
 #include "ir/passes/gpu/map_reductions.h"
@@ -151,6 +152,7 @@ constexpr Step kPipeline[] = {
     {"unclamp-windows", unclamp_windows, Need::Optional},
     {"split-indices", split_indices, Need::Optional},
     {"hoist-invariants", hoist_invariants},
+    {"group-by-key", group_by_key, Need::Optional},  // While the loop over the iterations is outermost.
     {"interchange-loops", interchange_loops, Need::Optional},
     {"hoist-invariants", hoist_invariants},
     {"promote-certain-locations", promote_certain_locations, Need::Optional},

@@ -65,12 +65,12 @@ class RadixSort {
   }
 
   // Passes come in pairs, to end in the array. One that would reach past the key sorts by its top bits again.
-  void sort(const Cells& array) {
+  void sort(const Cells& array, int sorted_bits) {
     const Cells spare = cells_from(builder_, scratch(element_, count_), builder_.i32(0));
     const int digit_bits = std::countr_zero<unsigned>(shape_.items);
     const int key_bits = 8 * size_of(element_);
     Value* top = builder_.i32(key_bits - digit_bits);
-    builder_.for_loop(builder_.i32(0), builder_.i32(key_bits), builder_.i32(2 * digit_bits), {},
+    builder_.for_loop(builder_.i32(sorted_bits), builder_.i32(key_bits), builder_.i32(2 * digit_bits), {},
                       [&](Value* shift, const Values&) {
                         pass(array, spare, builder_.min(shift, top));
                         pass(spare, array, builder_.min(builder_.add(shift, digit_bits), top));
@@ -275,8 +275,9 @@ bool can_sort_by_radix(const DeviceTraits& device, Element element) {
   return shape.teams() > 0 && shape.keys > 0;
 }
 
-void sort_by_radix(Builder& builder, const DeviceTraits& device, Value* buffer, Value* first, Value* count) {
-  RadixSort(builder, device, buffer->buffer.element, count).sort(cells_from(builder, buffer, first));
+void sort_by_radix(Builder& builder, const DeviceTraits& device, Sort sort) {
+  RadixSort(builder, device, sort.element(), sort.count())
+      .sort(cells_from(builder, sort.buffer(), sort.first()), sort.node->attributes.sorted_bits);
 }
 
 }  // namespace landspout::ir

@@ -1,6 +1,7 @@
 #pragma once
 #include "ir/builder.h"
 #include "ir/device_traits.h"
+#include "ir/transform/sorting.h"
 
 namespace landspout::ir {
 
@@ -8,6 +9,6 @@ namespace landspout::ir {
 bool can_sort_by_radix(const DeviceTraits& device, Element element);
 
 /// Builds host code that sorts a range of at least one element, with scratch of about its size.
-void sort_by_radix(Builder& builder, const DeviceTraits& device, Value* buffer, Value* first, Value* count);
+void sort_by_radix(Builder& builder, const DeviceTraits& device, Sort sort);
 
 }  // namespace landspout::ir

@@ -4,6 +4,7 @@
 
 #include "ir/analysis/loop_nest.h"
 #include "ir/passes/loops/wavefront.h"
+#include "ir/strict_math.h"
 #include "ir/transform/nest.h"
 #include "ir/transform/rewrite.h"
 #include "ir/transform/scan.h"
@@ -38,23 +39,14 @@ bool make_parallel(ForLoop loop, PassContext& context) {
   return true;
 }
 
-/// Integer updates of one kind give the same in any order, so a histogram needs no annotation.
+/// So a histogram needs no annotation.
 bool make_updates_atomic(ForLoop loop, PassContext& context) {
   const std::optional<std::vector<Op>> combiners = free_combiners(loop);
+  if (!combiners) return false;
   LoopNest nest(loop, context.speculation);
-  if (!combiners || nest.needs_order()) return false;
-  std::vector<std::pair<Update, AtomicForm>> updates;
-  for (const std::vector<Node*>& accesses : nest.arrays()) {
-    if (nest.are_independent(accesses, {loop, loop})) continue;
-    const std::vector<Update> found = find_updates(nest, {accesses.begin(), accesses.end()}).found;
-    if (2 * found.size() != accesses.size() || is_float(type_of(accesses[0]->operand(0)->buffer.element))) return false;
-    for (const Update& update : found) {
-      const std::optional<AtomicForm> form = atomic_form(update);
-      if (!form || form->is_observed || form->combiner != atomic_form(found.front())->combiner) return false;
-      updates.emplace_back(update, *form);
-    }
-  }
-  for (const auto& [update, form] : updates) make_atomic(update, form);
+  const std::optional<AtomicUpdates> updates = find_commuting_updates(nest, context);
+  if (!updates) return false;
+  for (const auto& [update, form] : *updates) make_atomic(update, form);
   loop.node->attributes.loop = LoopKind::Parallel;
   loop.node->attributes.combiners = *combiners;
   context.applied(loop.node, "this loop's updates give the same in any order, although it is not @Parallel");
@@ -106,6 +98,25 @@ bool search_host_code(const Region& region, PassContext& context) {
 }
 
 }  // namespace
+
+std::optional<AtomicUpdates> find_commuting_updates(LoopNest& nest, const PassContext& context) {
+  const ForLoop loop{nest.root()};
+  if (nest.needs_order()) return std::nullopt;
+  const bool may_round = context.options.fast_math && !is_strict_math(*loop.node);
+  AtomicUpdates updates;
+  for (const std::vector<Node*>& accesses : nest.arrays()) {
+    if (nest.are_independent(accesses, {loop, loop})) continue;
+    const std::vector<Update> found = find_updates(nest, {accesses.begin(), accesses.end()}).found;
+    if (2 * found.size() != accesses.size() || (is_float(type_of(accesses[0]->operand(0)->buffer.element)) && !may_round))
+      return std::nullopt;
+    for (const Update& update : found) {
+      const std::optional<AtomicForm> form = atomic_form(update);
+      if (!form || form->is_observed || form->combiner != atomic_form(found.front())->combiner) return std::nullopt;
+      updates.emplace_back(update, *form);
+    }
+  }
+  return updates;
+}
 
 bool discover_parallelism(Function& function, PassContext& context) {
   return search_host_code(function.body(), context);

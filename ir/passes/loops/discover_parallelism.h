@@ -1,4 +1,5 @@
 #pragma once
+#include "ir/analysis/update.h"
 #include "ir/passes/pass.h"
 
 namespace landspout::ir {
@@ -8,5 +9,11 @@ namespace landspout::ir {
 /// nest. Only reductions that are exact in any order qualify. A long loop with other accumulations becomes
 /// Accumulating.
 bool discover_parallelism(Function& function, PassContext& context);
+
+using AtomicUpdates = std::vector<std::pair<Update, AtomicForm>>;
+
+/// The updates in which a loop's iterations meet, if atomics make them and any order gives the same: those of one kind
+/// on integers, and with fast math on floats.
+std::optional<AtomicUpdates> find_commuting_updates(LoopNest& nest, const PassContext& context);
 
 }  // namespace landspout::ir

@@ -26,7 +26,7 @@ void map_sort(Sort sort, PassContext& context) {
   };
   const auto by_radix = [&] {
     context.applied(sort.node, "the whole device sorts a long range, digit by digit");
-    sort_by_radix(builder, context.device, sort.buffer(), sort.first(), sort.count());
+    sort_by_radix(builder, context.device, sort);
     return Values{};
   };
   if (context.speculation.is_at_most(sort.count(), capacity, sort.node)) {

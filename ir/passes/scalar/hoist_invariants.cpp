@@ -24,12 +24,22 @@ bool hoist_pure(Node* node) {
   return outermost != nullptr;
 }
 
-bool may_hoist_effects_from(Node* loop, Speculation& speculation) {
-  if (loop->op == Op::Loop) return true;
-  return runs_on_device(loop) && speculation.compares(Op::Lt, loop->operand(0), loop->operand(1), loop);
+bool surely_runs(Node* loop, Speculation& speculation) {
+  return loop->op == Op::Loop || speculation.compares(Op::Lt, loop->operand(0), loop->operand(1), loop);
 }
 
-bool hoist_effects(Node* loop, Speculation& speculation) {
+bool hoist_in(const Region& region, Speculation& speculation) {
+  bool changed = false;
+  for (Node* node : region.nodes()) {
+    for (const Region* inner : node->regions()) changed |= hoist_in(*inner, speculation);
+    if (node->op == Op::Loop || (node->op == Op::For && runs_on_device(node))) changed |= hoist_from(node, speculation);
+  }
+  return changed;
+}
+
+}  // namespace
+
+bool hoist_from(Node* loop, Speculation& speculation) {
   const Effects effects = effects_of(*loop);
   bool changed = false;
   bool after_write = false;
@@ -38,7 +48,7 @@ bool hoist_effects(Node* loop, Speculation& speculation) {
         node->op == Op::Load && !effects.may_write(node->operand(0)) && !effects.synchronizes;
     const bool can_move = is_pure(node->op) || reads_fixed_memory || (node->op == Op::Guard && !after_write);
     if (can_move && is_invariant(*node, *loop)) {
-      if (!changed && !may_hoist_effects_from(loop, speculation)) return false;
+      if (!changed && !surely_runs(loop, speculation)) return false;
       node->move_before(loop);
       changed = true;
     } else if (!is_pure(node->op)) {
@@ -49,17 +59,6 @@ bool hoist_effects(Node* loop, Speculation& speculation) {
   }
   return changed;
 }
-
-bool hoist_in(const Region& region, Speculation& speculation) {
-  bool changed = false;
-  for (Node* node : region.nodes()) {
-    for (const Region* inner : node->regions()) changed |= hoist_in(*inner, speculation);
-    if (is_loop(node->op)) changed |= hoist_effects(node, speculation);
-  }
-  return changed;
-}
-
-}  // namespace
 
 bool hoist_invariants(Function& function, PassContext& context) {
   bool changed = false;

@@ -9,4 +9,7 @@ namespace landspout::ir {
 /// loop writes what they read. They stay in an outermost parallel loop, where they cost no launch of their own.
 bool hoist_invariants(Function& function, PassContext& context);
 
+/// Moves the invariant operations, loads and checks that one loop starts with before it, if it surely runs.
+bool hoist_from(Node* loop, Speculation& speculation);
+
 }  // namespace landspout::ir

@@ -3,7 +3,7 @@ package fuzz;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** Updates through an index in many spellings. Iterations meet, but their order does not change the result. */
+/** Updates through an index in many spellings. Iterations meet, and with @Parallel their order does not change the result. */
 final class UpdateShapes extends Shapes {
     UpdateShapes(Statements statements) {
         super(statements);
@@ -11,7 +11,7 @@ final class UpdateShapes extends Shapes {
 
     @Override
     Map<String, Supplier<Body>> byName() {
-        return Map.of("updates", () -> Body.of(updates()));
+        return Map.of("updates", () -> Body.of(updates()), "keyed", () -> Body.of(keyed()));
     }
 
     /** {@code @} is the index, $ a second one and # a small whole number. */
@@ -39,6 +39,24 @@ final class UpdateShapes extends Shapes {
                 "x.octets[@] |= (byte) (1 << #);\n",
                 "if (!x.flags[@]) { x.flags[@] = true; total.set(0, total.get(0) + 1); }\n",
                 "if (x.levels.length > 0 && m > 0) x.levels[@ % x.levels.length][$ % m] += #;\n");
+    }
+
+    /** Here the order does matter. {@code @} is the key, and w elements of an array may belong to it. */
+    private String keyed() {
+        String key = choose.oneOf("Math.floorMod(ib[i], bins)", "ib[i] & 3", "Math.abs(ia.get(i))", "ib[i]", "i % 7", "(ib[i] & 3) * 5 + (ia.get(i) & 3)", "(ib[i] & 1) << 31");
+        StringBuilder body = new StringBuilder();
+        for (int parts = 1 + choose.below(2); parts > 0; parts--) {
+            body.append(choose.oneOf("fo.set(@, fo.get(@) + fb[i]);\n", "dd[@] = dd[@] * 0.5 + da[i];\nio.set(@, io.get(@) + 1);\n", "lo[@] = lo[@] * 31 + i;\n",
+                    "if (fb[i] > fo.get(@)) {\nfo.set(@, fb[i]);\nio.set(@, i);\n}\n", "shorts[@] = (short) (shorts[@] / 2 + i);\n", "lo[@] = i;\n",
+                    "dd[2 * @] += da[i];\ndd[2 * @ + 1] -= dd[2 * @];\n", "dd[@] += da[i];\ndd[@ + 1] += 0.1;\n", "lo[i] = shorts[@]++;\n",
+                    "if (fb[i] > 0) dd[@] += fb[i];\n", "total.set(0, total.get(0) + ib[i]);\nlo[i] = i;\n", "if (ib[i] == 777) throw new IllegalStateException();\n",
+                    serial("l", "0", "w", "fo.set(@ * w + l, fo.get(@ * w + l) + fb[i] * l);\n"), parallel("l", "0", "w", "dd[@ * w + l] += da[i] + l;\n"),
+                    serial("l", "0", "w", "dd[@ * 2 + l] += da[i];\n"), serial("l", "1", "w", "lo[@ * w + l] += lo[@ * w + l - 1] ^ i;\n"),
+                    serial("l", "0", "Math.min(w, m)", "x.table[@ % x.table.length][l] += fb[i];\n")));
+        }
+        String updates = body.toString().replace("@Parallel", "#").replace("@", choose.oneIn(2) ? "key" : "(" + key + ")").replace("#", "@Parallel");
+        return "int w = 1 + k % 5, bins = 1 + ib.length / " + choose.oneOf("8", "999") + ";\n" + serial("i", choose.oneOf("0", "3"), "n * m",
+                "int key = " + key + ";\n" + (choose.oneIn(3) ? "if (" + choose.oneOf("key >= 0", "ia.get(i) > 0") + ") {\n" + updates + "}\n" : updates));
     }
 
     private String updates() {
