@@ -12,6 +12,7 @@ struct DeviceTraits {
   /// Work-items of a group run side by side. If false, a kernel has groups of one item, no barriers and no shuffles,
   /// each group is one piece of work for a thread pool, and Lanes loops use the vector unit.
   bool has_work_groups = true;
+  bool emulates_groups = false;  ///< A CPU core runs each group, as in OpenCL for CPUs.
   int compute_units = 1;
   int max_group_size = 1024;
   std::array<int, 3> max_group_extent = {1024, 1024, 64};

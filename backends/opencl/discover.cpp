@@ -53,6 +53,7 @@ ir::DeviceTraits traits_of(cl_device_id device, const Dialect& dialect) {
   traits.local_memory_bytes = std::min(ask<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE), kMaxLocalMemory);
   if (dialect.nvidia_architecture != 0) traits.local_memory_bytes -= kNvidiaLocalReserve;
   dialect.describe(traits);
+  traits.emulates_groups = (ask<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   traits.has_watchdog = dialect.nvidia_architecture != 0 && ask<cl_bool>(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) != 0;
   traits.has_shuffle = traits.has_device_fence = traits.has_early_return = dialect.nvidia_architecture != 0;
   traits.matrix_formats = matrix_formats(dialect.nvidia_architecture, /*ptx_version=*/70);  // OpenCL does not say.

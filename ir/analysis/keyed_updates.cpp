@@ -70,8 +70,7 @@ std::optional<Family> family_of(const Nodes& accesses, const Node& loop, const R
   for (Place& place : *places) {
     const auto certain = std::ranges::find(place.accesses, always, &Node::parent);
     if (certain != place.accesses.end()) place.certain = *certain;
-    if (place.certain == nullptr && std::ranges::count(place.accesses, Op::Load, &Node::op) != 0)
-      return std::nullopt;
+    if (place.certain == nullptr && std::ranges::count(place.accesses, Op::Load, &Node::op) != 0) return std::nullopt;
   }
   family.places = std::move(*places);
   return family;
@@ -84,7 +83,8 @@ bool stand_apart(const Nodes& accesses, LoopNest& nest) {
   const Influence carried = influence_of_carried(loop);
   const auto is_entangled = [&](const Node* node) {
     if (std::ranges::count(accesses, node) != 0)
-      return (node->op != Op::Load && node->op != Op::Store) || carried.affects(node) || loaded.reaches(node->operand(1));
+      return (node->op != Op::Load && node->op != Op::Store) || carried.affects(node) ||
+             loaded.reaches(node->operand(1));
     if (node->op == Op::Load) return nest.effects().may_write(node->operand(0));
     if (node->op == Op::Store || node->op == Op::Guard || node == loop.body().last()) return loaded.affects(node);
     return !is_pure(node->op) && node->op != Op::If && node->op != Op::For && node->op != Op::Yield;

@@ -67,6 +67,7 @@
 #include "ir/passes/loops/pack_operands.h"
 #include "ir/passes/loops/parallelize.h"
 #include "ir/passes/loops/rebase_loops.h"
+#include "ir/passes/loops/separate_terms.h"
 #include "ir/passes/loops/settle_tests.h"
 #include "ir/passes/loops/split_at_gathers.h"
 #include "ir/passes/loops/split_indices.h"
@@ -129,6 +130,8 @@ constexpr Step kPipeline[] = {
     {"rebase-tiles", rebase_tiles, Need::Optional},
     {"tighten-bounds", tighten_bounds, Need::Optional},
     {"privatize-buffers", privatize_buffers, Need::Optional},
+    {"unroll-totals", unroll_totals, Need::Optional},
+    {"hoist-invariants", hoist_invariants},
     {"promote-locations", promote_locations},  // Reads the guards, so before they go.
     {"mask-remainders", mask_remainders, Need::Optional},
     {"settle-tests", settle_tests, Need::Optional},
@@ -143,6 +146,8 @@ constexpr Step kPipeline[] = {
     {"dissolve-tiles", dissolve_tiles, Need::Optional},
     {"block-steps", block_steps, Need::Optional},
     {"parallelize", parallelize},
+    {"separate-terms", separate_terms, Need::Optional},
+    {"discover-nests", discover_nests, Need::Optional},
     {"share-tiles", share_tiles, Need::Optional},
     {"unblock-loops", unblock_loops, Need::Optional},  // Before fusion, which needs equal ranges.
     {"tighten-bounds", tighten_bounds, Need::Optional},

@@ -81,7 +81,7 @@ final class JavaSample {
         try (URLClassLoader loader = new URLClassLoader(new URL[] {classes.toUri().toURL()})) {
             Class<?> sample = loader.loadClass(className());
             if (task.isPresent()) {
-                TaskCheck.run(sample, task.get().group(1), !block.note("runs").equals("in order"));
+                TaskCheck.run(sample, task.get().group(1), block.note("runs"));
             } else {
                 Method main = sample.getMethod("main", String[].class);
                 main.invoke(null, (Object) new String[0]);

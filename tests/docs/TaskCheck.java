@@ -15,8 +15,8 @@ final class TaskCheck {
 
     private TaskCheck() {}
 
-    /** The class has {@code addTo(graph, arguments)}, which adds the method as the task "task". */
-    static void run(Class<?> sample, String name, boolean isParallel) throws Exception {
+    /** The class has {@code addTo(graph, arguments)}, which adds the method as the task "task". {@code runs} is the block's note. */
+    static void run(Class<?> sample, String name, String runs) throws Exception {
         Method method = Arrays.stream(sample.getDeclaredMethods()).filter(each -> each.getName().equals(name))
                 .findFirst().orElseThrow();
         method.setAccessible(true);
@@ -31,10 +31,10 @@ final class TaskCheck {
         try (TornadoExecutionPlan plan = new TornadoExecutionPlan(graph.snapshot())) {
             plan.execute();
             TaskVerdict verdict = plan.getVerdict("sample.task");
-            if (isParallel) {
+            if (runs.isEmpty()) {
                 verdict.assertParallelOn(TornadoExecutionPlan.DEFAULT_DEVICE);
             }
-            Manual.require(verdict.isParallel() == isParallel, "it runs in parallel");
+            Manual.require(verdict.isParallel() != runs.equals("in order"), verdict.isParallel() ? "it runs in parallel" : "it runs in order");
         }
         for (int i = 0; i < actual.length; i++) {
             Manual.require(Objects.deepEquals(expected[i], actual[i]), "argument " + (i + 1) + " differs from Java's");

@@ -23,6 +23,8 @@ constexpr int kLeastChunkWork = 32 * 1024;
 constexpr int kMostVectors = 4;
 constexpr int kLeastColumns = 8;
 constexpr int kLeastStream = 32;
+/// A count that shrinks to nothing keeps all threads busy for most of its work if it starts so many times too large.
+constexpr int kShrinkage = 4;
 
 std::vector<Node*> innermost_loops(const Nest& nest) {
   return collect_if(nest.body(), [](const Node* node) { return is_loop(node->op) && !has_loop(node->region()); });
@@ -160,9 +162,16 @@ class Table {
     const bool is_heavy = has_loop(nest_.body());
     Value* total = builder_.mul(rows_, columns);
     int granule = kMostVectors * lane_count(context_.device);
-    // A few long iterations need all the threads more than they need full vectors.
+    // A few long iterations need all the threads more than they need full vectors. A count that changes between
+    // launches is judged by its largest, unless data decides it.
+    const auto reaches = [&](int64_t least) {
+      Speculation& speculation = context_.speculation;
+      const bool is_bounded = speculation.peek(total, nest_.root()).high < Nest::kMaxNarrowCount;
+      return is_at_least(total, least) ||
+             (is_bounded && !speculation.is_at_most(total, kShrinkage * least, nest_.root()));
+    };
     if (is_heavy && !is_vectorized_) {
-      while (granule > 1 && !is_at_least(total, int64_t{granule} * threads)) granule /= 4;
+      while (granule > 1 && !reaches(int64_t{granule} * threads)) granule /= 4;
     }
     const auto is_lone = [&](const Node* loop) { return is_for_one_iteration(loop, nest_); };
     if (is_heavy && std::ranges::all_of(innermost_loops(nest_), is_lone)) granule = 1;

@@ -35,13 +35,15 @@ std::vector<Node*> locked_updates(Grid grid, Speculation& speculation) {
   return updates;
 }
 
-/// How often the update is taken to run. A test around a whole vectorized loop costs next to nothing, so it does not
-/// count. Nothing if the update is outside of such a loop, or in one that may wait for another thread.
+/// How often the update is taken to run in a step of its loop. A test around a whole loop skips the other work too, so
+/// it does not count. Nothing if the update is in no vectorized loop, or in a loop that may wait for another thread.
 std::optional<double> frequency_of(const Node* update) {
+  const Node* loop = enclosing(update, Op::For);
+  if (loop == nullptr) return std::nullopt;
   double frequency = 1;
   for (const Node* owner = update->owner(); !is_lanes_loop(owner); owner = owner->owner()) {
     if (owner->op == Op::Grid || owner->op == Op::Loop) return std::nullopt;
-    if (owner->op != Op::For) frequency = kFrequencyUnderATest;
+    if (owner != loop && loop->contains(owner)) frequency = kFrequencyUnderATest;
   }
   return frequency;
 }

@@ -172,11 +172,13 @@ class Grouping {
       const auto halve = [&](Value* round, const Values& smaller) {
         Value* more = builder_.add(smaller[0], builder_.op(Op::UShr, {builder_.i32(kMostIterations), round}));
         Value* entry = builder_.load(entries_, builder_.add(builder_.min(more, count_), -1));
-        return Values{builder_.select(builder_.both(builder_.le(more, count_), builder_.lt(entry, least)), more, smaller[0])};
+        return Values{
+            builder_.select(builder_.both(builder_.le(more, count_), builder_.lt(entry, least)), more, smaller[0])};
       };
       Value* rounds = builder_.i32(std::bit_width<uint64_t>(kMostIterations));
-      builder_.store(starts_, key,
-                     builder_.for_loop(builder_.i32(0), rounds, builder_.i32(1), {builder_.i32(0)}, halve).node->result());
+      builder_.store(
+          starts_, key,
+          builder_.for_loop(builder_.i32(0), rounds, builder_.i32(1), {builder_.i32(0)}, halve).node->result());
     }));
   }
 
@@ -184,7 +186,8 @@ class Grouping {
   Copy copy_for(const Nodes& kept) {
     Copy copy(builder_, loop_);
     copy.drop(collect_if(*loop_.node, [&](const Node* node) {
-      const bool acts = node->op == Op::Guard || node->op == Op::Store || std::ranges::count(updates_.accesses, node) != 0;
+      const bool acts =
+          node->op == Op::Guard || node->op == Op::Store || std::ranges::count(updates_.accesses, node) != 0;
       return acts && std::ranges::count(kept, node) == 0;
     }));
     for (size_t i = loop_.carried_count(); i-- > 0;) {
@@ -277,9 +280,9 @@ class Grouping {
 };
 
 bool is_candidate(ForLoop loop, Speculation& speculation) {
-  if (loop.node->parent() == nullptr || loop.kind() != LoopKind::Sequential || loop.node->attributes.role != Role::None ||
-      runs_on_device(loop.node) || loop.index()->type != Type::I32 || !loop.step()->is_constant(1) ||
-      !contains(*loop.node, Op::Store))
+  if (loop.node->parent() == nullptr || loop.kind() != LoopKind::Sequential ||
+      loop.node->attributes.role != Role::None || runs_on_device(loop.node) || loop.index()->type != Type::I32 ||
+      !loop.step()->is_constant(1) || !contains(*loop.node, Op::Store))
     return false;
   const Interval trips{has_loop(loop.body()) ? kFewestHeavyIterations : kFewestIterations, kMostIterations};
   return speculation.is_within(Builder(loop.node).trip_count(loop.low(), loop.high(), loop.step()), trips, loop.node);
@@ -301,7 +304,8 @@ ForLoop draft_of(ForLoop loop, Speculation& speculation) {
   const Effects effects = effects_of(*draft.node);
   Congruence congruence(*draft.node, effects);
   std::map<std::pair<const Region*, int64_t>, Value*> firsts;
-  for (Node* node : collect_if(*draft.node, [&](const Node* any) { return any->regions().empty() && is_repeatable(*any, effects); })) {
+  for (Node* node : collect_if(
+           *draft.node, [&](const Node* any) { return any->regions().empty() && is_repeatable(*any, effects); })) {
     const int64_t number = congruence.number_of(node->result());
     for (const Node* at = node; at != draft.node; at = at->owner()) {
       if (const auto first = firsts.find({at->parent(), number}); first != firsts.end()) {
@@ -332,7 +336,7 @@ std::optional<Values> group(ForLoop loop, PassContext& context) {
 }  // namespace
 
 bool group_by_key(Function& function, PassContext& context) {
-  if (!context.device.has_work_groups || !context.options.may_tabulate ||
+  if (!context.device.has_work_groups || context.device.emulates_groups || !context.options.may_tabulate ||
       !can_sort_by_radix(context.device, Element::I64))
     return false;
   bool changed = false;

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "ir/analysis/loop_nest.h"
+#include "ir/passes/loops/unroll.h"
 #include "ir/passes/loops/wavefront.h"
 #include "ir/strict_math.h"
+#include "ir/transform/interchange.h"
 #include "ir/transform/nest.h"
 #include "ir/transform/rewrite.h"
 #include "ir/transform/scan.h"
@@ -15,10 +17,13 @@ namespace {
 
 /// One work-item does fewer operations than this in the time of a launch.
 constexpr int64_t kWorkWorthALaunch = 4096;
+constexpr int64_t kLongerThanUnrolled = kMostUnrolledTrips + 1;
 
 bool is_parallel_or_grid(const Node* node) {
   return node->op == Op::Grid || node->attributes.loop == LoopKind::Parallel;
 }
+
+bool is_launched(const Node* node) { return is_parallel_or_grid(node) || node->attributes.role == Role::Accumulating; }
 
 /// A loop whose length is on the device is taken to be long, unless another one repeats it.
 bool is_long(ForLoop loop, Speculation& speculation) {
@@ -61,11 +66,13 @@ bool extend_nest(const Node& outer, PassContext& context) {
   return make_parallel({inner}, context) && (extend_nest(*inner, context), true);
 }
 
+bool can_run_in_parts(ForLoop loop, const PassContext& context) {
+  return loop.body().last()->op == Op::Yield && can_scan(loop, find_accumulations(loop, context.options.fast_math)) &&
+         has_disjoint_iterations(loop, context.speculation);
+}
+
 bool make_accumulating(ForLoop loop, PassContext& context) {
-  if (loop.carried_count() == 0 || loop.body().last()->op != Op::Yield) return false;
-  if (!can_scan(loop, find_accumulations(loop, context.options.fast_math)) ||
-      !has_disjoint_iterations(loop, context.speculation))
-    return false;
+  if (loop.carried_count() == 0 || !can_run_in_parts(loop, context)) return false;
   loop.node->attributes.role = Role::Accumulating;
   return true;
 }
@@ -97,7 +104,46 @@ bool search_host_code(const Region& region, PassContext& context) {
   return changed;
 }
 
+/// Makes the loop parallel with those that end it, down to one that may still be unrolled.
+bool make_nest_parallel(ForLoop loop, PassContext& context) {
+  if (!make_parallel(loop, context)) return false;
+  const ForLoop inner{ending_loop(loop)};
+  if (inner.node != nullptr && has_trips(inner, kLongerThanUnrolled, inner.node, context.speculation))
+    make_nest_parallel(inner, context);
+  return true;
+}
+
+/// However short it is, a loop that can go around the one that holds it has that one's work.
+bool can_lead(ForLoop inner, Speculation& speculation) {
+  const ForLoop outer{inner.node->owner()};
+  return outer.node != nullptr && outer.node->op == Op::For && outer.carried_count() == 0 &&
+         ending_loop(outer) == inner.node && is_long(outer, speculation) &&
+         has_trips(inner, kLongerThanUnrolled, inner.node, speculation) && can_interchange(outer, inner, speculation);
+}
+
+bool search_for_nests(const Region& region, PassContext& context) {
+  bool changed = false;
+  for (Node* node : region.nodes()) {
+    if (is_parallel_or_grid(node) || node->attributes.role == Role::Accumulating) continue;
+    const ForLoop loop{node};
+    if (node->op == Op::For && !any_within(*node, is_launched) &&
+        (is_long(loop, context.speculation) || can_lead(loop, context.speculation))) {
+      changed |= make_nest_parallel(loop, context);
+      if (is_parallel_for(node) || !has_loop(loop.body()) || can_run_apart(loop, context)) continue;
+    }
+    for (const Region* inner : node->regions()) changed |= search_for_nests(*inner, context);
+  }
+  return changed;
+}
+
 }  // namespace
+
+bool can_run_apart(ForLoop loop, const PassContext& context) {
+  LoopNest nest(loop, context.speculation);
+  return (free_combiners(loop) && find_commuting_updates(nest, context)) || can_run_in_parts(loop, context);
+}
+
+bool discover_nests(Function& function, PassContext& context) { return search_for_nests(function.body(), context); }
 
 std::optional<AtomicUpdates> find_commuting_updates(LoopNest& nest, const PassContext& context) {
   const ForLoop loop{nest.root()};
@@ -107,7 +153,8 @@ std::optional<AtomicUpdates> find_commuting_updates(LoopNest& nest, const PassCo
   for (const std::vector<Node*>& accesses : nest.arrays()) {
     if (nest.are_independent(accesses, {loop, loop})) continue;
     const std::vector<Update> found = find_updates(nest, {accesses.begin(), accesses.end()}).found;
-    if (2 * found.size() != accesses.size() || (is_float(type_of(accesses[0]->operand(0)->buffer.element)) && !may_round))
+    if (2 * found.size() != accesses.size() ||
+        (is_float(type_of(accesses[0]->operand(0)->buffer.element)) && !may_round))
       return std::nullopt;
     for (const Update& update : found) {
       const std::optional<AtomicForm> form = atomic_form(update);

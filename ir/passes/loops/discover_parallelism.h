@@ -10,6 +10,13 @@ namespace landspout::ir {
 /// Accumulating.
 bool discover_parallelism(Function& function, PassContext& context);
 
+/// The first step of that: only the loops whose iterations are independent, so that the passes which reshape nests see
+/// them as they see those with `@Parallel`.
+bool discover_nests(Function& function, PassContext& context);
+
+/// Whether discover_parallelism() has a way to run the loop, if it is long.
+bool can_run_apart(ForLoop loop, const PassContext& context);
+
 using AtomicUpdates = std::vector<std::pair<Update, AtomicForm>>;
 
 /// The updates in which a loop's iterations meet, if atomics make them and any order gives the same: those of one kind

@@ -6,14 +6,15 @@
 #include "ir/analysis/product.h"
 #include "ir/clone.h"
 #include "ir/edit.h"
+#include "ir/transform/nest.h"
 #include "ir/walk.h"
 
 namespace landspout::ir {
 namespace {
 
-constexpr int64_t kMaxTrips = 16;
 constexpr int64_t kMaxRegisters = 64;
 constexpr int64_t kMaxNodes = 768;
+constexpr int64_t kFewestRounds = 1024;
 
 bool is_leaf(const Node& loop) {
   return collect_if(loop,
@@ -67,7 +68,7 @@ std::optional<int64_t> short_trip_count(ForLoop loop, int64_t most, const PassCo
 void expand(ForLoop loop, int64_t trips, Speculation& speculation) {
   Builder builder(loop.node);
   Value* low = loop.low();
-  if (speculation.peek(low, nullptr).is_within({-kMaxTrips, kMaxTrips})) {
+  if (speculation.peek(low, nullptr).is_within({-kMostUnrolledTrips, kMostUnrolledTrips})) {
     if (const std::optional<Bits> bits = speculation.pin(low)) low = builder.constant(low->type, *bits);
   }
   Values carried = loop.initials();
@@ -80,23 +81,49 @@ void expand(ForLoop loop, int64_t trips, Speculation& speculation) {
   loop.node->replace_with(carried);
 }
 
+/// Whether each round of the host's loop around it updates the same few elements, as in `least[d] = min(least[d], x)`.
+bool walks_totals(ForLoop loop) {
+  const Node* around = enclosing(loop.node, Op::For);
+  const auto varies = [&](const Value* value) { return value != loop.index() && around->defines_inside(value); };
+  const auto is_total = [&](const Node* node) {
+    if (node->op != Op::Store || varies(node->operand(0))) return false;
+    const Polynomial index = Polynomial::of(node->operand(1));
+    return index != index.without(loop.index()) && !index.has_factor(varies);
+  };
+  return around != nullptr && !runs_on_device(around) && any_within(*loop.node, is_total);
+}
+
+bool unroll_if_short(ForLoop loop, int64_t most, PassContext& context) {
+  if (!is_leaf(*loop.node) || loop.body().last()->op != Op::Yield) return false;
+  const std::optional<int64_t> trips = short_trip_count(loop, std::min(most, kMaxNodes / size_of(*loop.node)), context);
+  if (!trips) return false;
+  context.applied(loop.node, "the loop is unrolled " + std::to_string(*trips) + " times");
+  expand(loop, *trips, context.speculation);
+  context.speculation.forget();
+  return true;
+}
+
 }  // namespace
+
+bool unroll_totals(Function& function, PassContext& context) {
+  bool changed = false;
+  for (Node* node : collect(function.body(), Op::For)) {
+    const ForLoop loop{node};
+    if (loop.kind() != LoopKind::Sequential || !walks_totals(loop)) continue;
+    changed |= has_trips({enclosing(node, Op::For)}, kFewestRounds, node, context.speculation) &&
+               unroll_if_short(loop, kMostUnrolledTrips, context);
+  }
+  return changed;
+}
 
 bool unroll(Function& function, PassContext& context) {
   const std::vector<Node*> loops = collect(function.body(), Op::For);
   bool changed = false;
   for (Node* node : std::views::reverse(loops)) {
     const ForLoop loop{node};
-    if (loop.kind() != LoopKind::Sequential || !runs_on_device(node) || !is_leaf(*node) ||
-        loop.body().last()->op != Op::Yield)
-      continue;
-    const int64_t most = walks_private_array(loop, context.device) || rereads_row(loop) ? kMaxRegisters : kMaxTrips;
-    const std::optional<int64_t> trips = short_trip_count(loop, std::min(most, kMaxNodes / size_of(*node)), context);
-    if (!trips) continue;
-    context.applied(node, "the loop is unrolled " + std::to_string(*trips) + " times");
-    expand(loop, *trips, context.speculation);
-    context.speculation.forget();
-    changed = true;
+    if (loop.kind() != LoopKind::Sequential || !runs_on_device(node) || !is_leaf(*node)) continue;
+    const bool fills_registers = walks_private_array(loop, context.device) || rereads_row(loop);
+    changed |= unroll_if_short(loop, fills_registers ? kMaxRegisters : kMostUnrolledTrips, context);
   }
   return changed;
 }

@@ -9,5 +9,5 @@
   -cp "$1/share/java/tornado-bench.jar" Awkward places | tee rows.csv
 # Whether the two searches leave at once depends on the number of cores.
 grep -Ev '^(queuesearch|earlyexit),' rows.csv >certain.csv
-expect "onebin tinysum tinysort tinyscale" "$(sed -n 's/,GPU$//p' certain.csv | xargs)"
-expect 30 "$(grep -c ',CPU$' certain.csv)"
+expect "lexer falselyparallel onebin tinysum tinysort tinyscale" "$(sed -n 's/,GPU$//p' certain.csv | xargs)"
+expect 28 "$(grep -c ',CPU$' certain.csv)"

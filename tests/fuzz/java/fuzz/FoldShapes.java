@@ -3,7 +3,7 @@ package fuzz;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** Parallel loops around sequential ones. */
+/** Parallel loops around sequential ones, and the other way round. */
 final class FoldShapes extends Shapes {
     FoldShapes(Statements statements) {
         super(statements);
@@ -12,7 +12,7 @@ final class FoldShapes extends Shapes {
     @Override
     Map<String, Supplier<Body>> byName() {
         return Map.of("product", () -> Body.of(product()), "rows", () -> Body.of(rows()), "pairs", () -> Body.of(pairs()),
-                "sparse", () -> Body.of(sparse()), "filter", () -> Body.of(filter()));
+                "sparse", () -> Body.of(sparse()), "filter", () -> Body.of(filter()), "samples", () -> Body.of(samples()));
     }
 
     private String product() {
@@ -33,6 +33,22 @@ final class FoldShapes extends Shapes {
         }
         String second = type.keyword + " rest = 0;\n" + serial("j", "0", "m", "rest += " + term(element) + " - acc;\n");
         return parallel("i", "0", "n", first + second + serial("j", "0", "m", type.store(at, term(element) + " * acc - rest")));
+    }
+
+    /** Each round works something out on its own, and then adds to what all share. */
+    private String samples() {
+        Scope element = cell.at("i * m + j", "i * m + j", "j");
+        String own = choose.oneOf(fold("j", "0", "m", row, term(element)), type.keyword + " acc = (" + type.keyword + ") Math.sqrt(" + term(row) + ");\n", type.keyword + " acc = " + term(row) + ";\n");
+        String width = choose.oneOf("m", "m", "Math.min(m, 3)");
+        StringBuilder body = new StringBuilder(own);
+        for (int parts = 1 + choose.below(3); parts > 0; parts--) {
+            body.append(guarded(row, choose.oneOf("sofar = sofar / 2 + acc;\n", "shorts[i] = (short) acc;\n", "shorts[i] = (short) sofar;\n", "shorts[i + 1] = (short) (shorts[i] + acc);\n",
+                    "if (ib[i] == 777) throw new IllegalStateException();\n", "sofar += 1000 / ((int) sofar % 1000 - 555);\n",
+                    serial("j", "0", width, type.store("j", type.output("j") + " + acc * " + term(element))),
+                    serial("j", "0", width, "if (" + term(element) + " > " + type.output("j") + ") " + type.store("j", "acc")),
+                    serial("j", "1", width, type.store("j", type.output("j - 1") + " - acc")))));
+        }
+        return type.keyword + " sofar = 1;\n" + serial("i", choose.oneOf("0", "2"), "n", body.toString()) + "total.set(0, (long) sofar);\n";
     }
 
     private String pairs() {

@@ -61,6 +61,9 @@ final class Generator {
             calls += "task%d(%s); ".formatted(task, Data.ARGUMENTS);
             additions += "graph.task(\"task%d\", Task%d::task%1$d, %s); ".formatted(task, seed, Data.ARGUMENTS);
         }
+        if (choices.oneIn(5)) {
+            methods = methods.replace("@Parallel ", "");
+        }
         if (!body.reference().isEmpty()) {
             methods += "static void reference(%s) {\n%s}\n".formatted(Data.PARAMETERS, body.reference());
             calls = "reference(" + Data.ARGUMENTS + "); ";

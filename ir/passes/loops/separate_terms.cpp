@@ -1,0 +1,192 @@
+#include "ir/passes/loops/separate_terms.h"
+
+#include <algorithm>
+#include <ranges>
+#include <unordered_set>
+
+#include "ir/analysis/cost.h"
+#include "ir/clone.h"
+#include "ir/passes/loops/discover_parallelism.h"
+#include "ir/transform/nest.h"
+#include "ir/transform/rewrite.h"
+
+namespace landspout::ir {
+namespace {
+
+using Nodes = std::vector<Node*>;
+
+/// Cheaper terms hide behind the wait for each step: on a core, or on a GPU among the work-items of a crew.
+constexpr int kLeastCpuCost = 24;
+constexpr int kLeastGpuCost = 256;
+constexpr int64_t kFewestIterations = 256;
+constexpr int64_t kFewestHeavyIterations = 32;
+/// On a CPU, a long loop goes in waves, whose tables stay in the caches.
+constexpr int kWaveOfAThread = 1 << 14;
+constexpr size_t kMostTables = 8;
+
+class Separation {
+ public:
+  Separation(ForLoop loop, PassContext& context) : loop_(loop), context_(context), builder_(loop.node) {}
+
+  bool run() {
+    if (!divide() || !pays() || can_run_apart(loop_, context_)) return false;
+    int bytes = 1;
+    for (const Value* value : kept_) bytes += size_of(cell_of(value->type));
+    const int64_t wave = context_.device.has_work_groups ? kMostTableBytes / bytes
+                                                         : int64_t{kWaveOfAThread} * context_.device.compute_units;
+    Speculation& speculation = context_.speculation;
+    Value* trips = builder_.trip_count(loop_.low(), loop_.high(), loop_.step());
+    const bool is_one_wave = speculation.is_at_most(trips, wave, loop_.node);
+    if (!is_one_wave && !speculation.is_at_most(loop_.high(), INT32_MAX - wave, loop_.node)) return false;
+    const int64_t length = std::min(wave, magnitude(trips, 1, 2 * wave, loop_.node, speculation));
+    // Outside the loops around it, which may become one kernel.
+    Builder outside(outermost());
+    for (const Value* value : kept_) {
+      tables_.push_back(outside.alloc(cell_of(value->type), Space::Global, outside.constant(Type::I32, length)));
+      tables_.back()->node->attributes.role = Role::Table;
+    }
+    const auto run_wave = [&](Value* first, const Values& state) {
+      Value* end = builder_.min(builder_.add(first, wave), loop_.high());
+      return run_range(first, end, state);
+    };
+    context_.applied(loop_.node, "what needs no order is worked out first, in parallel");
+    loop_.node->replace_with(is_one_wave ? run_range(loop_.low(), loop_.high(), loop_.initials())
+                                         : builder_
+                                               .for_loop(loop_.low(), loop_.high(), builder_.constant(Type::I32, wave),
+                                                         loop_.initials(), run_wave)
+                                               .node->results());
+    return true;
+  }
+
+ private:
+  Node* outermost() const {
+    Node* node = loop_.node;
+    while (node->owner() != nullptr) node = node->owner();
+    return node;
+  }
+
+  /// Sorts the body's nodes into terms and the rest. Returns false if the terms cannot go first.
+  bool divide() {
+    LoopNest nest(loop_, context_.speculation);
+    if (nest.needs_order()) return false;
+    std::unordered_set<const Node*> dependent;
+    for (const Nodes& accesses : nest.arrays()) {
+      if (!nest.are_independent(accesses, {loop_, loop_})) dependent.insert(accesses.begin(), accesses.end());
+    }
+    const Values& arguments = loop_.body().arguments();
+    std::unordered_set<const Value*> ordered(arguments.begin() + 1, arguments.end());
+    std::vector<Effects> of_rest;
+    for (Node* node : loop_.body().nodes()) {
+      const Values inputs = inputs_of(*node);
+      const Effects own = effects_of(*node);
+      const bool waits =
+          node->op == Op::Yield || std::ranges::any_of(inputs, [&](const Value* v) { return ordered.contains(v); }) ||
+          any_within(*node, [&](const Node* inner) { return dependent.contains(inner); }) ||
+          !std::ranges::all_of(of_rest, [&](const Effects& earlier) { return commutes(earlier, own); }) ||
+          (!is_pure(node->op) && std::ranges::any_of(of_rest, &Effects::may_throw));
+      if (waits) {
+        ordered.insert(node->results().begin(), node->results().end());
+        if (!is_pure(node->op)) of_rest.push_back(own);
+        std::ranges::for_each(inputs, [&](Value* input) { need(input); });
+        rest_.insert(node);
+      } else {
+        terms_.push_back(node);
+        const auto is_cheap = [&](const Value* v) {
+          return !loop_.node->defines_inside(v) || v == loop_.index() || cheap_.contains(v->node);
+        };
+        if (node->regions().empty() && own_cost(*node) <= 2 && is_repeatable(*node, nest.effects()) &&
+            std::ranges::all_of(inputs, is_cheap))
+          cheap_.insert(node);
+      }
+    }
+    // A check among the terms would fail before one that the rest makes in an earlier iteration.
+    const bool terms_throw = std::ranges::any_of(terms_, [](const Node* node) { return effects_of(*node).may_throw; });
+    return !(terms_throw && std::ranges::any_of(of_rest, &Effects::may_throw)) && kept_.size() <= kMostTables &&
+           std::ranges::count(kept_, Type::Buffer, &Value::type) == 0;
+  }
+
+  /// What is cheap to compute is computed again.
+  void need(Value* value) {
+    if (std::ranges::count(terms_, value->node) == 0 || std::ranges::count(kept_, value) != 0) return;
+    if (!cheap_.contains(value->node)) return kept_.push_back(value);
+    if (rest_.insert(value->node).second) std::ranges::for_each(value->node->operands(), [&](Value* v) { need(v); });
+  }
+
+  bool pays() {
+    const bool is_heavy = std::ranges::any_of(terms_, [](const Node* node) { return has_loop(*node); });
+    int cost = 0;
+    for (const Node* node : terms_) cost += cheap_.contains(node) ? 0 : own_cost(*node) + cost_of(*node);
+    return (is_heavy || cost >= (context_.device.has_work_groups ? kLeastGpuCost : kLeastCpuCost)) &&
+           has_trips(loop_, is_heavy ? kFewestHeavyIterations : kFewestIterations, loop_.node, context_.speculation);
+  }
+
+  Values run_range(Value* first, Value* end, const Values& state) {
+    builder_
+        .for_each(first, end,
+                  [&](Value* index) {
+                    Cloner cloner;
+                    cloner.map(loop_.index(), index);
+                    for (const Node* node : terms_) cloner.clone(builder_, *node);
+                    for (size_t i = 0; i < kept_.size(); ++i)
+                      builder_.store(tables_[i], builder_.sub(index, first),
+                                     to_cell(builder_, cloner.lookup(builder_, kept_[i])));
+                  })
+        .node->attributes.loop = LoopKind::Parallel;
+    const auto run_rest = [&](Value* index, const Values& carried) {
+      Cloner cloner;
+      cloner.map(loop_.index(), index);
+      for (size_t i = 0; i < carried.size(); ++i) cloner.map(loop_.carried(i), carried[i]);
+      for (size_t i = 0; i < kept_.size(); ++i)
+        cloner.map(kept_[i],
+                   from_cell(builder_, builder_.load(tables_[i], builder_.sub(index, first)), kept_[i]->type));
+      for (const Node* node : loop_.body().nodes()) {
+        if (rest_.contains(node) && node->op != Op::Yield) cloner.clone(builder_, *node);
+      }
+      return cloner.lookup(builder_, loop_.body().last()->operands());
+    };
+    return builder_.for_loop(first, end, builder_.i32(1), state, run_rest).node->results();
+  }
+
+  ForLoop loop_;
+  PassContext& context_;
+  Builder builder_;
+  Nodes terms_;
+  std::unordered_set<const Node*> cheap_;  // Of the terms.
+  std::unordered_set<const Node*> rest_;   // With the cheap terms that it needs.
+  Values kept_;
+  Values tables_;
+};
+
+bool is_candidate(ForLoop loop) {
+  const auto is_launched = [](const Node* node) {
+    return is_parallel_for(node) || node->op == Op::Grid || node->attributes.role == Role::Accumulating;
+  };
+  return loop.index()->type == Type::I32 && loop.step()->is_constant(1) && loop.body().last()->op == Op::Yield &&
+         !any_within(*loop.node, is_launched);
+}
+
+bool search_host_code(const Region& region, PassContext& context) {
+  bool changed = false;
+  for (Node* node : region.nodes()) {
+    if (node->op == Op::Grid || is_parallel_for(node) || node->attributes.role == Role::Accumulating) continue;
+    if (node->op == Op::For && is_candidate({node})) {
+      if (Separation({node}, context).run()) {
+        context.speculation.forget();
+        changed = true;
+        continue;
+      }
+      if (has_loop(node->region()) && can_run_apart({node}, context)) continue;
+    }
+    for (const Region* inner : node->regions()) changed |= search_host_code(*inner, context);
+  }
+  return changed;
+}
+
+}  // namespace
+
+bool separate_terms(Function& function, PassContext& context) {
+  return (context.options.may_tabulate || !context.device.has_work_groups) &&
+         search_host_code(function.body(), context);
+}
+
+}  // namespace landspout::ir
