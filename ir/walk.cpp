@@ -139,6 +139,12 @@ bool runs_on_device(const Node* node) {
   return false;
 }
 
+Value* length_of(const Value* buffer) {
+  if (buffer->node != nullptr) return buffer->node->operand(0);
+  const int offset = buffer->buffer.length_offset;
+  return offset != 0 ? buffer->region->argument(buffer->index + offset) : nullptr;
+}
+
 bool may_alias(const Value* buffer, const Value* other) {
   return buffer == other ||
          (buffer->buffer.alias_group != 0 && buffer->buffer.alias_group == other->buffer.alias_group);

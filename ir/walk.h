@@ -77,6 +77,9 @@ Node* enclosing(const Node* node, Op op);
 /// Whether `node` lies within a Grid or within a loop that is not sequential.
 bool runs_on_device(const Node* node);
 
+/// The number of a buffer's elements, or null if no value says so.
+Value* length_of(const Value* buffer);
+
 bool may_alias(const Value* buffer, const Value* other);
 
 /// What running a node, with its contents, can do beside giving results.

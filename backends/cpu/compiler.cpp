@@ -1,5 +1,7 @@
 #include "backends/cpu/compiler.h"
 
+#include <fmt/format.h>
+
 #include <llvm/Target/TargetMachine.h>
 
 #include "backends/cpu/cpu_target.h"
@@ -16,8 +18,7 @@ namespace {
 constexpr std::string_view kPipeline =
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,"
     "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion,loop-unroll-full),sroa,early-cse<memssa>,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm),slp-vectorizer,loop-unroll<O2;no-runtime;no-partial>,adce,"
-    "simplifycfg)";
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),{}loop-unroll<O2;no-runtime;no-partial>,adce,simplifycfg)";
 
 // LLVM's time grows faster than the number of branches and loops, so past these it does less.
 constexpr size_t kMostStructuresInVectors = 600;
@@ -47,7 +48,10 @@ Binary compile(const ir::Function& source, const Compilation::Machine& machine) 
   CpuTarget target(vector_bytes_of(machine), !is_huge && structures <= kMostStructuresInVectors);
   Lowering(kernel, compilation.module(), target).run();
   target.publish_scratch_size(compilation.module());
-  compilation.optimize(is_huge ? kShortPipeline : kPipeline);
+  // In serial code, LLVM's packing of scalars sends carried values through vector registers, which each step waits for.
+  const bool packs =
+      ir::any_within(kernel.body(), [](const ir::Node* node) { return node->attributes.loop == ir::LoopKind::Lanes; });
+  compilation.optimize(is_huge ? std::string(kShortPipeline) : fmt::format(kPipeline, packs ? "slp-vectorizer," : ""));
   std::string listing = compilation.listing();
   return {.code = compilation.emit(Compilation::Output::Object), .listing = std::move(listing)};
 }

@@ -41,6 +41,7 @@ struct Accumulation {
   Chain chain;                  ///< That of the last position. For a linear recurrence, the versions of all.
   std::optional<Contest> contest;
   bool is_linear = false;
+  std::optional<Bits> mask;               ///< The low bits that a linear recurrence is always cut down to.
   std::vector<std::vector<Bits>> states;  ///< Of a machine: all that its members can be together.
 
   bool is_recurrence() const { return is_linear || !states.empty(); }

@@ -55,6 +55,15 @@ Floor floor_of(Value* version, const Node& choice, const Chain& chain, int depth
   return least;
 }
 
+/// Whether the only way on from the start of a node in a Block is through that Block's last node, to its results.
+bool ends_block(const Node& first) {
+  const Node* end = first.parent()->last();
+  for (const Node* node = &first; node != end; node = node->next()) {
+    if (escapes(*node)) return false;
+  }
+  return end->op == Op::Yield || end->target == first.owner();
+}
+
 }  // namespace
 
 LinearModel::LinearModel(LoopNest& nest, std::array<const Node*, 2> places, const Iterations& iterations)
@@ -190,6 +199,7 @@ LinearModel::Form LinearModel::of_counter(Value* version, const Accumulation& co
   const bool is_on_the_way =
       end != nullptr && end->op == Op::Yield && (node->op == Op::If || node->op == Op::For) && !escapes(*node);
   if (is_on_the_way && node->op == Op::If) return of(end->operand(version->index), side);
+  if (end != nullptr && node->op == Op::Block && ends_block(*inside)) return of(end->operand(version->index), side);
 
   const Form form = variable(kCarriedValue);
   Floor floor;

@@ -26,11 +26,8 @@ std::optional<std::array<Value*, 2>> arms_of(const Node& node) {
 }
 
 bool is_within_length(const Node& load, Speculation& speculation) {
-  const Value* buffer = load.operand(0);
-  const Function& function = load.function();
-  if (buffer->region != &function.body() || buffer->buffer.length_offset == 0) return false;
-  Value* length = function.parameters().at(buffer->index + buffer->buffer.length_offset);
-  return speculation.compares(Op::ULt, load.operand(1), length, nullptr);
+  Value* length = load.operand(0)->node == nullptr ? length_of(load.operand(0)) : nullptr;
+  return length != nullptr && speculation.compares(Op::ULt, load.operand(1), length, nullptr);
 }
 
 Values indices_of(const std::vector<ForLoop>& loops, ForLoop fold) {

@@ -1,6 +1,8 @@
 #include "ir/analysis/recurrence.h"
 
 #include <algorithm>
+#include <bit>
+#include <unordered_set>
 #include <utility>
 
 #include "ir/analysis/interval.h"
@@ -33,6 +35,18 @@ std::vector<size_t> members_with(ForLoop loop, size_t position) {
   return members;
 }
 
+/// Whether a value has no bits outside the mask, in whichever iteration of whichever loops it is carried.
+bool is_cut(const Value* value, Bits mask, std::unordered_set<const Value*>& seen) {
+  if (value->is_constant()) return (value->bits & ~mask) == 0;
+  if (const Node* cut = value->defined_by(Op::And)) return cut->operand(1)->is_constant(mask);
+  const ForLoop loop{value->node != nullptr ? value->node : value->region->owner()};
+  if (loop.node == nullptr || loop.node->op != Op::For || value == loop.index() || loop.body().last()->op != Op::Yield)
+    return false;
+  const size_t position = value->index - (value->node == nullptr ? 1 : 0);
+  return !seen.insert(value).second ||
+         (is_cut(loop.initial(position), mask, seen) && is_cut(next_of(loop, position), mask, seen));
+}
+
 /// Walks backwards from the values that an iteration ends with to those that it starts with.
 class LinearTracer {
  public:
@@ -42,10 +56,21 @@ class LinearTracer {
 
   std::optional<Accumulation> trace(size_t position) {
     if (!follow(loop_.carried(position)) || found_.carried.size() > kMostMembers) return std::nullopt;
+    for (const size_t member : found_.carried) {
+      std::unordered_set<const Value*> seen;
+      if (found_.mask && !is_cut(loop_.carried(member), *found_.mask, seen)) return std::nullopt;
+    }
     return std::move(found_);
   }
 
  private:
+  /// The low bits of sums and products depend on low bits alone, so one cut at the end does as well as one each time.
+  bool cuts_alike(const Value* mask) {
+    if (!mask->is_constant() || mask->bits <= 0 || !std::has_single_bit(static_cast<uint64_t>(mask->bits) + 1))
+      return false;
+    return std::exchange(found_.mask, mask->bits).value_or(mask->bits) == mask->bits;
+  }
+
   bool follow(const Value* version) {
     if (!influence_.reaches(version) || !found_.chain.versions.try_emplace(version).second) return true;
     if (version->type == Type::Bool) return false;
@@ -65,7 +90,7 @@ class LinearTracer {
     return inner.body().last()->op == Op::Yield && follow(inner.initial(position)) && follow(next_of(inner, position));
   }
 
-  bool is_linear(const Node& node) const {
+  bool is_linear(const Node& node) {
     const auto is_fixed = [&](size_t operand) { return !influence_.reaches(node.operand(operand)); };
     switch (node.op) {
       case Op::Add:
@@ -73,6 +98,7 @@ class LinearTracer {
       case Op::Neg: return true;
       case Op::Mul:
       case Op::Fma: return is_fixed(0) || is_fixed(1);
+      case Op::And: return cuts_alike(node.operand(1));
       case Op::Shl: return is_fixed(1);
       case Op::Div: return is_fixed(1) && is_float(node.result()->type);
       case Op::Select: return is_fixed(0);

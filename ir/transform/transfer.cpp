@@ -33,6 +33,7 @@ Value* differentiate(Shadow& shadow, Node* node, const Chain& chain) {
   switch (node->op) {
     case Op::Add: return !varies(0) ? slopes[1] : !varies(1) ? slopes[0] : builder.add(slopes[0], slopes[1]);
     case Op::Mul: return product();
+    case Op::And: return slopes[0];
     case Op::Fma:
       return !varies(2) ? product() : varies(0) || varies(1) ? builder.add(product(), slopes[2]) : slopes[2];
     case Op::Shl:
@@ -58,7 +59,7 @@ Value* scale(Builder& builder, Value* factor, Value* coefficient) {
 }  // namespace
 
 Transfer::Transfer(ForLoop loop, const Accumulation& recurrence)
-    : loop_(loop), members_(recurrence.carried), states_(recurrence.states) {
+    : loop_(loop), members_(recurrence.carried), states_(recurrence.states), mask_(recurrence.mask) {
   if (states_.empty()) {
     track_coefficients(recurrence.chain);
   } else {
@@ -161,7 +162,10 @@ void Transfer::apply(Builder& builder, Values& state, const Values& summary) con
   advance(members_);
   for (const Row& row : rows_) advance(row);
   if (!states_.empty()) return;
-  for (const size_t member : members_) state[member] = builder.add(state[member], summary[member]);
+  for (const size_t member : members_) {
+    state[member] = builder.add(state[member], summary[member]);
+    if (mask_) state[member] = builder.both(state[member], builder.constant(state[member]->type, *mask_));
+  }
 }
 
 }  // namespace landspout::ir

@@ -28,6 +28,7 @@ class Transfer {
   ForLoop loop_;
   Row members_;
   std::vector<std::vector<Bits>> states_;  // Empty if it is linear.
+  std::optional<Bits> mask_;
   std::vector<Row> rows_;
 };
 

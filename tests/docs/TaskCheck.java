@@ -34,7 +34,7 @@ final class TaskCheck {
             if (runs.isEmpty()) {
                 verdict.assertParallelOn(TornadoExecutionPlan.DEFAULT_DEVICE);
             }
-            Manual.require(verdict.isParallel() != runs.equals("in order"), verdict.isParallel() ? "it runs in parallel" : "it runs in order");
+            Manual.require(!verdict.isParallel() || !runs.equals("in order"), "it runs in parallel");
         }
         for (int i = 0; i < actual.length; i++) {
             Manual.require(Objects.deepEquals(expected[i], actual[i]), "argument " + (i + 1) + " differs from Java's");

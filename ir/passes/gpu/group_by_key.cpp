@@ -94,6 +94,8 @@ class Grouping {
     keys_ = magnitude(is_certain_ ? key_ : access->operand(1), 1, kMostElements, is_certain_ ? last_check : access,
                       speculation);
     is_certain_ = is_certain_ && speculation.is_at_most(key_, keys_, last_check);
+    if (Value* length = length_of(access->operand(0)); length != nullptr && !is_certain_)
+      keys_ = std::min(keys_, magnitude(length, 1, kMostElements, loop_.node, speculation));
     int64_t widest = 1;
     for (const Family& family : updates_.families) {
       if (family.columns == nullptr) continue;

@@ -151,7 +151,11 @@ std::optional<AtomicUpdates> find_commuting_updates(LoopNest& nest, const PassCo
   const bool may_round = context.options.fast_math && !is_strict_math(*loop.node);
   AtomicUpdates updates;
   for (const std::vector<Node*>& accesses : nest.arrays()) {
-    if (nest.are_independent(accesses, {loop, loop})) continue;
+    const auto stores_alike = [&](const Node* access) {
+      return access->op == Op::Store && access->operand(2) == accesses[0]->operands().back() &&
+             nest.is_invariant(access->operand(2));
+    };
+    if (nest.are_independent(accesses, {loop, loop}) || std::ranges::all_of(accesses, stores_alike)) continue;
     const std::vector<Update> found = find_updates(nest, {accesses.begin(), accesses.end()}).found;
     if (2 * found.size() != accesses.size() ||
         (is_float(type_of(accesses[0]->operand(0)->buffer.element)) && !may_round))

@@ -20,7 +20,7 @@ bool can_run_apart(ForLoop loop, const PassContext& context);
 using AtomicUpdates = std::vector<std::pair<Update, AtomicForm>>;
 
 /// The updates in which a loop's iterations meet, if atomics make them and any order gives the same: those of one kind
-/// on integers, and with fast math on floats.
+/// on integers, and with fast math on floats. Stores that are all of one value need none.
 std::optional<AtomicUpdates> find_commuting_updates(LoopNest& nest, const PassContext& context);
 
 }  // namespace landspout::ir

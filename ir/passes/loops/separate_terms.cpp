@@ -1,7 +1,7 @@
 #include "ir/passes/loops/separate_terms.h"
 
 #include <algorithm>
-#include <ranges>
+#include <functional>
 #include <unordered_set>
 
 #include "ir/analysis/cost.h"
@@ -9,6 +9,7 @@
 #include "ir/passes/loops/discover_parallelism.h"
 #include "ir/transform/nest.h"
 #include "ir/transform/rewrite.h"
+#include "ir/transform/waves.h"
 
 namespace landspout::ir {
 namespace {
@@ -20,51 +21,23 @@ constexpr int kLeastCpuCost = 24;
 constexpr int kLeastGpuCost = 256;
 constexpr int64_t kFewestIterations = 256;
 constexpr int64_t kFewestHeavyIterations = 32;
-/// On a CPU, a long loop goes in waves, whose tables stay in the caches.
-constexpr int kWaveOfAThread = 1 << 14;
 constexpr size_t kMostTables = 8;
 
 class Separation {
  public:
-  Separation(ForLoop loop, PassContext& context) : loop_(loop), context_(context), builder_(loop.node) {}
+  Separation(ForLoop loop, PassContext& context) : loop_(loop), context_(context) {}
 
   bool run() {
     if (!divide() || !pays() || can_run_apart(loop_, context_)) return false;
-    int bytes = 1;
-    for (const Value* value : kept_) bytes += size_of(cell_of(value->type));
-    const int64_t wave = context_.device.has_work_groups ? kMostTableBytes / bytes
-                                                         : int64_t{kWaveOfAThread} * context_.device.compute_units;
-    Speculation& speculation = context_.speculation;
-    Value* trips = builder_.trip_count(loop_.low(), loop_.high(), loop_.step());
-    const bool is_one_wave = speculation.is_at_most(trips, wave, loop_.node);
-    if (!is_one_wave && !speculation.is_at_most(loop_.high(), INT32_MAX - wave, loop_.node)) return false;
-    const int64_t length = std::min(wave, magnitude(trips, 1, 2 * wave, loop_.node, speculation));
-    // Outside the loops around it, which may become one kernel.
-    Builder outside(outermost());
-    for (const Value* value : kept_) {
-      tables_.push_back(outside.alloc(cell_of(value->type), Space::Global, outside.constant(Type::I32, length)));
-      tables_.back()->node->attributes.role = Role::Table;
-    }
-    const auto run_wave = [&](Value* first, const Values& state) {
-      Value* end = builder_.min(builder_.add(first, wave), loop_.high());
-      return run_range(first, end, state);
-    };
+    const std::optional<Waves> waves = Waves::plan(loop_, kept_, context_.device, context_.speculation);
+    if (!waves) return false;
     context_.applied(loop_.node, "what needs no order is worked out first, in parallel");
-    loop_.node->replace_with(is_one_wave ? run_range(loop_.low(), loop_.high(), loop_.initials())
-                                         : builder_
-                                               .for_loop(loop_.low(), loop_.high(), builder_.constant(Type::I32, wave),
-                                                         loop_.initials(), run_wave)
-                                               .node->results());
+    tables_ = waves->allocate(kept_);
+    loop_.node->replace_with(waves->run(std::bind_front(&Separation::run_wave, this)));
     return true;
   }
 
  private:
-  Node* outermost() const {
-    Node* node = loop_.node;
-    while (node->owner() != nullptr) node = node->owner();
-    return node;
-  }
-
   /// Sorts the body's nodes into terms and the rest. Returns false if the terms cannot go first.
   bool divide() {
     LoopNest nest(loop_, context_.speculation);
@@ -108,7 +81,12 @@ class Separation {
   /// What is cheap to compute is computed again.
   void need(Value* value) {
     if (std::ranges::count(terms_, value->node) == 0 || std::ranges::count(kept_, value) != 0) return;
-    if (!cheap_.contains(value->node)) return kept_.push_back(value);
+    const auto is_costly = [&](const Value* v) {
+      return loop_.node->defines_inside(v) && v != loop_.index() && !cheap_.contains(v->node);
+    };
+    const bool follows_from_one = is_pure(value->node->op) && is_integer(value->type) && own_cost(*value->node) == 1 &&
+                                  std::ranges::count_if(value->node->operands(), is_costly) == 1;
+    if (!cheap_.contains(value->node) && !follows_from_one) return kept_.push_back(value);
     if (rest_.insert(value->node).second) std::ranges::for_each(value->node->operands(), [&](Value* v) { need(v); });
   }
 
@@ -116,40 +94,40 @@ class Separation {
     const bool is_heavy = std::ranges::any_of(terms_, [](const Node* node) { return has_loop(*node); });
     int cost = 0;
     for (const Node* node : terms_) cost += cheap_.contains(node) ? 0 : own_cost(*node) + cost_of(*node);
-    return (is_heavy || cost >= (context_.device.has_work_groups ? kLeastGpuCost : kLeastCpuCost)) &&
-           has_trips(loop_, is_heavy ? kFewestHeavyIterations : kFewestIterations, loop_.node, context_.speculation);
+    if (!is_heavy && cost < (context_.device.has_work_groups ? kLeastGpuCost : kLeastCpuCost)) return false;
+    const int64_t fewest = is_heavy ? kFewestHeavyIterations : kFewestIterations;
+    if (context_.device.has_work_groups) return has_trips(loop_, fewest, loop_.node, context_.speculation);
+    // On a CPU the short rounds of a triangle cost no launches, so a length that changes is judged by its largest.
+    Value* trips = Builder(loop_.node).trip_count(loop_.low(), loop_.high(), loop_.step());
+    return context_.speculation.peek(trips, loop_.node).high < Nest::kMaxNarrowCount &&
+           !context_.speculation.is_at_most(trips, fewest, loop_.node);
   }
 
-  Values run_range(Value* first, Value* end, const Values& state) {
-    builder_
-        .for_each(first, end,
-                  [&](Value* index) {
-                    Cloner cloner;
-                    cloner.map(loop_.index(), index);
-                    for (const Node* node : terms_) cloner.clone(builder_, *node);
-                    for (size_t i = 0; i < kept_.size(); ++i)
-                      builder_.store(tables_[i], builder_.sub(index, first),
-                                     to_cell(builder_, cloner.lookup(builder_, kept_[i])));
-                  })
-        .node->attributes.loop = LoopKind::Parallel;
-    const auto run_rest = [&](Value* index, const Values& carried) {
+  Values run_wave(Builder& builder, Value* first, Value* count, const Values& state) {
+    const auto run_terms = [&](Value* number) {
       Cloner cloner;
-      cloner.map(loop_.index(), index);
+      cloner.map(loop_.index(), builder.add(first, number));
+      for (const Node* node : terms_) cloner.clone(builder, *node);
+      for (size_t i = 0; i < kept_.size(); ++i)
+        builder.store(tables_[i], number, to_cell(builder, cloner.lookup(builder, kept_[i])));
+    };
+    const auto run_rest = [&](Value* number, const Values& carried) {
+      Cloner cloner;
+      cloner.map(loop_.index(), builder.add(first, number));
       for (size_t i = 0; i < carried.size(); ++i) cloner.map(loop_.carried(i), carried[i]);
       for (size_t i = 0; i < kept_.size(); ++i)
-        cloner.map(kept_[i],
-                   from_cell(builder_, builder_.load(tables_[i], builder_.sub(index, first)), kept_[i]->type));
+        cloner.map(kept_[i], from_cell(builder, builder.load(tables_[i], number), kept_[i]->type));
       for (const Node* node : loop_.body().nodes()) {
-        if (rest_.contains(node) && node->op != Op::Yield) cloner.clone(builder_, *node);
+        if (rest_.contains(node) && node->op != Op::Yield) cloner.clone(builder, *node);
       }
-      return cloner.lookup(builder_, loop_.body().last()->operands());
+      return cloner.lookup(builder, loop_.body().last()->operands());
     };
-    return builder_.for_loop(first, end, builder_.i32(1), state, run_rest).node->results();
+    builder.for_each(builder.i32(0), count, run_terms).node->attributes.loop = LoopKind::Parallel;
+    return builder.for_loop(builder.i32(0), count, builder.i32(1), state, run_rest).node->results();
   }
 
   ForLoop loop_;
   PassContext& context_;
-  Builder builder_;
   Nodes terms_;
   std::unordered_set<const Node*> cheap_;  // Of the terms.
   std::unordered_set<const Node*> rest_;   // With the cheap terms that it needs.

@@ -64,11 +64,12 @@ final class AccumulationShapes extends Shapes {
         StringBuilder body = new StringBuilder();
         for (int steps = 1 + choose.below(3); steps > 0; steps--) {
             String step = choose.oneOf("p = p * 31 + ib[i];\n", "p = (p << 5) - p + q;\n", "q = p + q;\np = q - p;\n", "q = q * ib[i] - 3 * p + i;\n", "q = -p;\n",
-                    "p = ia.get(i);\n", "q = q * 69069 + 1;\n", "p = p << ib[i] ^ 1;\n", "p = p * q + 1;\n", "q = " + condition() + " ? p : q * k;\n", "p = (int) p * 5 + 1;\n");
+                    "p = ia.get(i);\n", "q = q * 69069 + 1;\n", "p = p << ib[i] ^ 1;\n", "p = p * q + 1;\n", "q = " + condition() + " ? p : q * k;\n", "p = (int) p * 5 + 1;\n",
+                    "q = q * 1103515245 + 12345 & 0x7FFFFFFF;\n", "q = q * 77 - ib[i] & 0xFFFF;\n", "p = p * 3 + q & 0xFFFF;\n");
             body.append(choose.oneIn(6) ? serial("l", "0", "ib[i] % 3", step) : guarded(row, step));
         }
         String look = choose.oneOf("", "", type.store("i", "(int) p"), guarded(row, type.store("i", "(int) (q >> 3)")), "if ((p & 4) != 0) count++;\n", "count += ib[(int) q & 1];\n");
-        return choose.oneOf("int", "long") + " p = k, q = 7;\nint count = 0;\n" + loop("0", choose.oneOf(body + look, look + body)) + "total.set(0, (p * 31L + q) * 31 + count);\n";
+        return choose.oneOf("int", "long") + " p = " + choose.oneOf("k", "k & 0xFFFF") + ", q = " + choose.oneOf("7", "7", "-7") + ";\nint count = 0;\n" + loop("0", choose.oneOf(body + look, look + body)) + "total.set(0, (p * 31L + q) * 31 + count);\n";
     }
 
     private String machine() {
@@ -90,6 +91,8 @@ final class AccumulationShapes extends Shapes {
                 "if " + condition() + " " + one + "else x.letters[others++] = (char) i;\n",
                 "if " + condition() + " {\n" + type.store("2 * count", term(row)) + type.store("2 * count + 1", "i") + "count++;\n}\n",
                 serial("l", "0", "ib[i] % 3", type.store("count++", "l + i")),
+                "boolean matches = true;\n" + serial("l", "0", "k % 4", "if (ib[(i + l) % ib.length] < -500) {\nmatches = false;\nbreak;\n}\n")
+                        + choose.oneOf("if (matches) " + one, "if (matches) {\n" + type.store("count", "i") + "if (ib[i] > 0) continue;\ncount++;\n}\n"),
                 "if (" + type.output("i") + " > 0) " + type.store("count++", type.output("i")),
                 type.store("count", term(row)) + "count += " + condition() + " ? 1 : 0;\n");
         return "int count = " + choose.oneOf("0", "0", "k % 3") + ", others = 0;\n" + loop("0", body) + "total.set(0, count * 31L + others);\n";

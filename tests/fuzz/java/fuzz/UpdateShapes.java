@@ -47,7 +47,7 @@ final class UpdateShapes extends Shapes {
         StringBuilder body = new StringBuilder();
         for (int parts = 1 + choose.below(2); parts > 0; parts--) {
             body.append(choose.oneOf("fo.set(@, fo.get(@) + fb[i]);\n", "dd[@] = dd[@] * 0.5 + da[i];\nio.set(@, io.get(@) + 1);\n", "lo[@] = lo[@] * 31 + i;\n",
-                    "if (fb[i] > fo.get(@)) {\nfo.set(@, fb[i]);\nio.set(@, i);\n}\n", "shorts[@] = (short) (shorts[@] / 2 + i);\n", "lo[@] = i;\n",
+                    "if (fb[i] > fo.get(@)) {\nfo.set(@, fb[i]);\nio.set(@, i);\n}\n", "shorts[@] = (short) (shorts[@] / 2 + i);\n", "lo[@] = i;\n", "shorts[@] = (short) k;\n",
                     "dd[2 * @] += da[i];\ndd[2 * @ + 1] -= dd[2 * @];\n", "dd[@] += da[i];\ndd[@ + 1] += 0.1;\n", "lo[i] = shorts[@]++;\n",
                     "if (fb[i] > 0) dd[@] += fb[i];\n", "total.set(0, total.get(0) + ib[i]);\nlo[i] = i;\n", "if (ib[i] == 777) throw new IllegalStateException();\n",
                     serial("l", "0", "w", "fo.set(@ * w + l, fo.get(@ * w + l) + fb[i] * l);\n"), parallel("l", "0", "w", "dd[@ * w + l] += da[i] + l;\n"),
