@@ -83,6 +83,12 @@ bool has_trips(ForLoop loop, int64_t least, const Node* at, Speculation& specula
   return speculation.is_at_least(builder.trip_count(loop.low(), loop.high(), loop.step()), least, at);
 }
 
+bool reaches_trips(ForLoop loop, int64_t least, Speculation& speculation) {
+  Value* trips = Builder(loop.node).trip_count(loop.low(), loop.high(), loop.step());
+  return speculation.peek(trips, loop.node).high < Nest::kMaxNarrowCount &&
+         !speculation.is_at_most(trips, least - 1, loop.node);
+}
+
 Value* narrow_count(Builder& builder, Value* count, const Node* at, Speculation& speculation) {
   return speculation.is_within(count, {0, Nest::kMaxNarrowCount}, at) ? builder.convert(count, Type::I32) : count;
 }

@@ -34,6 +34,8 @@ bool ends_loop(ForLoop inner, ForLoop outer, const Node& root);
 
 /// Whether the loop runs at least this often, given what holds at `at`.
 bool has_trips(ForLoop loop, int64_t least, const Node* at, Speculation& speculation);
+/// Whether it has that many at its longest, as over the rows of a triangle. False if data decides.
+bool reaches_trips(ForLoop loop, int64_t least, Speculation& speculation);
 
 /// An I64 count as an I32, if it is small enough for that.
 Value* narrow_count(Builder& builder, Value* count, const Node* at, Speculation& speculation);

@@ -27,6 +27,15 @@ std::optional<Waves> Waves::plan(ForLoop loop, const Values& kept, const DeviceT
   return Waves(loop, static_cast<int>(most / 2), static_cast<int>(most));
 }
 
+std::optional<Waves> Waves::of_length(ForLoop loop, int length, Speculation& speculation) {
+  if (!speculation.is_at_most(Builder(loop.node).trip_count(loop.low(), loop.high(), loop.step()), INT32_MAX,
+                              loop.node))
+    return std::nullopt;
+  Waves waves(loop, length, length);
+  waves.may_be_short_ = true;
+  return waves;
+}
+
 Values Waves::allocate(const Values& kept) const {
   // Outside the loops around it, which may become one kernel.
   Node* outermost = loop_.node;
@@ -45,6 +54,16 @@ Values Waves::run(const Body& body) const {
   Value* trips = builder.convert(builder.trip_count(loop_.low(), loop_.high(), loop_.step()), Type::I32);
   if (is_one()) return body(builder, loop_.low(), trips, loop_.initials());
   Value* length = builder.i32(length_);
+  if (may_be_short_) {
+    Value* whole = builder.op(Op::UDiv, {trips, length});
+    const auto run_whole = [&](Value* wave, const Values& before) {
+      return body(builder, builder.add(loop_.low(), builder.mul(wave, length)), length, before);
+    };
+    const Values before =
+        builder.for_loop(builder.i32(0), whole, builder.i32(1), loop_.initials(), run_whole).node->results();
+    return body(builder, builder.add(loop_.low(), builder.mul(whole, length)), builder.op(Op::URem, {trips, length}),
+                before);
+  }
   const auto run_wave = [&](Value* wave, const Values& before) {
     Value* done = builder.mul(wave, length);
     Value* left = builder.sub(trips, done);

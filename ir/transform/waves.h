@@ -18,6 +18,9 @@ class Waves {
   static std::optional<Waves> plan(ForLoop loop, const Values& kept, const DeviceTraits& device,
                                    Speculation& speculation, bool cut = true);
 
+  /// Waves of this length, however short the loop may be.
+  static std::optional<Waves> of_length(ForLoop loop, int length, Speculation& speculation);
+
   bool is_one() const { return length_ == 0; }
   /// A table for each value, with an element for each iteration of a wave.
   Values allocate(const Values& kept) const;
@@ -30,6 +33,7 @@ class Waves {
   ForLoop loop_;
   int length_;  // Of each wave but the last, which takes the rest too.
   int capacity_;
+  bool may_be_short_ = false;
 };
 
 }  // namespace landspout::ir

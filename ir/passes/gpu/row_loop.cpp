@@ -28,7 +28,8 @@ bool split_fold(RowLoop& row) {
       continue;
     }
     const Effects own = effects_of(*node);
-    if (!own.is_harmless() || !commutes(own, whole)) return false;
+    // A loop in the fold would leave all but one work-item idle.
+    if (!own.is_harmless() || !commutes(own, whole) || has_loop(*node)) return false;
     in_order.insert(node->results().begin(), node->results().end());
     if (node->op != Op::Yield) row.fold.push_back(node);
     for (Value* input : inputs) {

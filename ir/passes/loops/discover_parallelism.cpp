@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/analysis/loop_nest.h"
+#include "ir/passes/loops/phases.h"
 #include "ir/passes/loops/unroll.h"
 #include "ir/passes/loops/wavefront.h"
 #include "ir/strict_math.h"
@@ -104,13 +105,45 @@ bool search_host_code(const Region& region, PassContext& context) {
   return changed;
 }
 
+/// The one iteration that all others depend on, or null.
+Value* pivot_of(LoopNest& nest) {
+  const ForLoop loop{nest.root()};
+  for (const std::vector<Node*>& accesses : nest.arrays()) {
+    for (const Node* store : accesses) {
+      for (const Node* other : accesses) {
+        if (store->op != Op::Store || nest.dependence(store, other).is_ruled_out()) continue;
+        Value* pivot = find_pivot(nest, store, other);
+        return pivot != nullptr && nest.are_independent({loop, loop, pivot}) ? pivot : nullptr;
+      }
+    }
+  }
+  return nullptr;
+}
+
+bool make_parallel_in_phases(ForLoop loop, PassContext& context) {
+  if (loop.carried_count() != 0 || loop.body().last()->op != Op::Yield) return false;
+  LoopNest nest(loop, context.speculation);
+  Value* pivot = nest.needs_order() ? nullptr : pivot_of(nest);
+  if (pivot == nullptr) return false;
+  loop.node->attributes.loop = LoopKind::Parallel;
+  context.applied(loop.node, "the others depend on one iteration, so it runs between those before and after it");
+  run_in_phases(loop, pivot, context.speculation);
+  context.speculation.forget();
+  return true;
+}
+
 /// Makes the loop parallel with those that end it, down to one that may still be unrolled.
 bool make_nest_parallel(ForLoop loop, PassContext& context) {
-  if (!make_parallel(loop, context)) return false;
+  if (!make_parallel(loop, context) && !make_parallel_in_phases(loop, context)) return false;
   const ForLoop inner{ending_loop(loop)};
-  if (inner.node != nullptr && has_trips(inner, kLongerThanUnrolled, inner.node, context.speculation))
+  if (inner.node != nullptr && reaches_trips(inner, kLongerThanUnrolled, context.speculation))
     make_nest_parallel(inner, context);
   return true;
+}
+
+/// As over the rows that are left of an elimination. Its short rounds are joined later.
+bool is_long_at_times(ForLoop loop, Speculation& speculation) {
+  return contains(*loop.node, Op::For) && reaches_trips(loop, kWarp, speculation);
 }
 
 /// However short it is, a loop that can go around the one that holds it has that one's work.
@@ -127,7 +160,8 @@ bool search_for_nests(const Region& region, PassContext& context) {
     if (is_parallel_or_grid(node) || node->attributes.role == Role::Accumulating) continue;
     const ForLoop loop{node};
     if (node->op == Op::For && !any_within(*node, is_launched) &&
-        (is_long(loop, context.speculation) || can_lead(loop, context.speculation))) {
+        (is_long(loop, context.speculation) || is_long_at_times(loop, context.speculation) ||
+         can_lead(loop, context.speculation))) {
       changed |= make_nest_parallel(loop, context);
       if (is_parallel_for(node) || !has_loop(loop.body()) || can_run_apart(loop, context)) continue;
     }

@@ -19,6 +19,9 @@ using Nodes = std::vector<Node*>;
 /// Cheaper terms hide behind the wait for each step: on a core, or on a GPU among the work-items of a crew.
 constexpr int kLeastCpuCost = 24;
 constexpr int kLeastGpuCost = 256;
+/// Lighter terms stay on one core, in waves so short that it works on the next while it waits for the sum.
+constexpr int kCostWorthThreads = 96;
+constexpr int kLightWave = 32;
 constexpr int64_t kFewestIterations = 256;
 constexpr int64_t kFewestHeavyIterations = 32;
 constexpr size_t kMostTables = 8;
@@ -29,7 +32,8 @@ class Separation {
 
   bool run() {
     if (!divide() || !pays() || can_run_apart(loop_, context_)) return false;
-    const std::optional<Waves> waves = Waves::plan(loop_, kept_, context_.device, context_.speculation);
+    const std::optional<Waves> waves = is_light_ ? Waves::of_length(loop_, kLightWave, context_.speculation)
+                                                 : Waves::plan(loop_, kept_, context_.device, context_.speculation);
     if (!waves) return false;
     context_.applied(loop_.node, "what needs no order is worked out first, in parallel");
     tables_ = waves->allocate(kept_);
@@ -94,13 +98,12 @@ class Separation {
     const bool is_heavy = std::ranges::any_of(terms_, [](const Node* node) { return has_loop(*node); });
     int cost = 0;
     for (const Node* node : terms_) cost += cheap_.contains(node) ? 0 : own_cost(*node) + cost_of(*node);
+    is_light_ = !has_loop(loop_.body()) && cost < kCostWorthThreads;
     if (!is_heavy && cost < (context_.device.has_work_groups ? kLeastGpuCost : kLeastCpuCost)) return false;
     const int64_t fewest = is_heavy ? kFewestHeavyIterations : kFewestIterations;
     if (context_.device.has_work_groups) return has_trips(loop_, fewest, loop_.node, context_.speculation);
-    // On a CPU the short rounds of a triangle cost no launches, so a length that changes is judged by its largest.
-    Value* trips = Builder(loop_.node).trip_count(loop_.low(), loop_.high(), loop_.step());
-    return context_.speculation.peek(trips, loop_.node).high < Nest::kMaxNarrowCount &&
-           !context_.speculation.is_at_most(trips, fewest, loop_.node);
+    // On a CPU the short rounds of a triangle cost no launches.
+    return reaches_trips(loop_, fewest, context_.speculation);
   }
 
   Values run_wave(Builder& builder, Value* first, Value* count, const Values& state) {
@@ -131,6 +134,7 @@ class Separation {
   Nodes terms_;
   std::unordered_set<const Node*> cheap_;  // Of the terms.
   std::unordered_set<const Node*> rest_;   // With the cheap terms that it needs.
+  bool is_light_ = false;
   Values kept_;
   Values tables_;
 };

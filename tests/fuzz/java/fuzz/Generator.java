@@ -61,7 +61,7 @@ final class Generator {
             calls += "task%d(%s); ".formatted(task, Data.ARGUMENTS);
             additions += "graph.task(\"task%d\", Task%d::task%1$d, %s); ".formatted(task, seed, Data.ARGUMENTS);
         }
-        if (choices.oneIn(5)) {
+        if (choices.oneIn(4)) {
             methods = methods.replace("@Parallel ", "");
         }
         if (!body.reference().isEmpty()) {
