@@ -49,10 +49,9 @@ Values Waves::allocate(const Values& kept) const {
   return tables;
 }
 
-Values Waves::run(const Body& body) const {
-  Builder builder(loop_.node);
+Values Waves::run(Builder& builder, const Body& body) const {
   Value* trips = builder.convert(builder.trip_count(loop_.low(), loop_.high(), loop_.step()), Type::I32);
-  if (is_one()) return body(builder, loop_.low(), trips, loop_.initials());
+  if (length_ == 0) return body(builder, loop_.low(), trips, loop_.initials());
   Value* length = builder.i32(length_);
   if (may_be_short_) {
     Value* whole = builder.op(Op::UDiv, {trips, length});

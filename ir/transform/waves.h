@@ -21,17 +21,16 @@ class Waves {
   /// Waves of this length, however short the loop may be.
   static std::optional<Waves> of_length(ForLoop loop, int length, Speculation& speculation);
 
-  bool is_one() const { return length_ == 0; }
   /// A table for each value, with an element for each iteration of a wave.
   Values allocate(const Values& kept) const;
-  /// Builds the waves before the loop, and returns what stands for its results.
-  Values run(const Body& body) const;
+  /// Builds the waves, and returns what stands for the loop's results.
+  Values run(Builder& builder, const Body& body) const;
 
  private:
   Waves(ForLoop loop, int length, int capacity) : loop_(loop), length_(length), capacity_(capacity) {}
 
   ForLoop loop_;
-  int length_;  // Of each wave but the last, which takes the rest too.
+  int length_;  // Of each wave but the last, which takes the rest too. 0 if there is one.
   int capacity_;
   bool may_be_short_ = false;
 };

@@ -61,26 +61,19 @@ class ChunkedScan {
     const int least = has_loop(loop_.body()) ? 1 : std::max(1, kLeastChunkWork / size_of(*loop_.node));
     Value* share = builder_.divide_rounding_up(loop_.high(), builder_.i32(kChunksPerThread * threads));
     length_ = builder_.max(share, builder_.i32(least));
-    return run_range(builder_.i32(0), loop_.high(), [&] { return loop_.initials(); }, [](const Values&) {});
+    return run_range(builder_.i32(0), loop_.high(), loop_.initials());
   }
 
  private:
   bool has_iterations(int64_t least) { return context_.speculation.is_at_least(loop_.high(), least, loop_.node); }
 
-  /// The state stays in memory from wave to wave, since the host would have to wait for one that it carries.
   Values run_in_waves(Value* wave) {
     length_ = builder_.i32(kCachedLength);
     streams_ = has_iterations(kLeastStreamedLength);
-    Value* zero = builder_.i32(0);
-    const Values state = scan_.allocate(builder_, Space::Global, builder_.i32(1));
-    const auto recall = [&] { return scan_.read(builder_, state, zero); };
-    const auto keep = [&](const Values& values) { Scan::write(builder_, state, zero, values); };
-    keep(loop_.initials());
-    builder_.for_loop(zero, loop_.high(), wave, {}, [&](Value* first, const Values&) {
-      run_range(first, builder_.min(wave, builder_.sub(loop_.high(), first)), recall, keep);
-      return Values();
-    });
-    return recall();
+    const auto run_wave = [&](Value* first, const Values& before) {
+      return run_range(first, builder_.min(wave, builder_.sub(loop_.high(), first)), before);
+    };
+    return builder_.for_loop(builder_.i32(0), loop_.high(), wave, loop_.initials(), run_wave).node->results();
   }
 
   /// Each step of a recurrence waits for the one before, so each lane of a vector takes a chunk. What equal chunks
@@ -137,17 +130,14 @@ class ChunkedScan {
     return copy;
   }
 
-  /// The states before and after the range pass through the callbacks in the serial code between the two passes.
-  Values run_range(Value* first, Value* count, const std::function<Values()>& before,
-                   const std::function<void(const Values&)>& after) {
+  Values run_range(Value* first, Value* count, const Values& before) {
     Value* chunks = builder_.max(builder_.divide_rounding_up(count, length_), builder_.i32(1));
     builder_.grid({chunks}, {}, [&](const Values& group, const Values&) {
       const ForLoop copy = run_chunk(scan_.first_pass(), first, group[0], scan_.blank());
       if (scan_.combiners() && scan_.replays() && !has_loop(copy.body())) make_lanes(copy, *scan_.combiners());
       Scan::write(builder_, summaries_, group[0], copy.node->results());
     });
-    Values totals = join_chunks(chunks, before());
-    after(totals);
+    Values totals = join_chunks(chunks, before);
     if (!scan_.replays()) return totals;
     builder_.grid({chunks}, {}, [&](const Values& group, const Values&) {
       const ForLoop copy = run_chunk(loop_, first, group[0], scan_.read(builder_, summaries_, group[0]));

@@ -19,6 +19,8 @@ namespace {
 /// One work-item does fewer operations than this in the time of a launch.
 constexpr int64_t kWorkWorthALaunch = 4096;
 constexpr int64_t kLongerThanUnrolled = kMostUnrolledTrips + 1;
+/// Of a table of totals, which is worth a nest although each side is short.
+constexpr int64_t kShortestSide = 6;
 
 bool is_parallel_or_grid(const Node* node) {
   return node->op == Op::Grid || node->attributes.loop == LoopKind::Parallel;
@@ -132,12 +134,12 @@ bool make_parallel_in_phases(ForLoop loop, PassContext& context) {
   return true;
 }
 
-/// Makes the loop parallel with those that end it, down to one that may still be unrolled.
-bool make_nest_parallel(ForLoop loop, PassContext& context) {
+/// Makes the loop parallel with those that end it, down to one with fewer than `shortest` trips.
+bool make_nest_parallel(ForLoop loop, int64_t shortest, PassContext& context) {
   if (!make_parallel(loop, context) && !make_parallel_in_phases(loop, context)) return false;
   const ForLoop inner{ending_loop(loop)};
-  if (inner.node != nullptr && reaches_trips(inner, kLongerThanUnrolled, context.speculation))
-    make_nest_parallel(inner, context);
+  if (inner.node != nullptr && reaches_trips(inner, shortest, context.speculation))
+    make_nest_parallel(inner, shortest, context);
   return true;
 }
 
@@ -151,7 +153,9 @@ bool can_lead(ForLoop inner, Speculation& speculation) {
   const ForLoop outer{inner.node->owner()};
   return outer.node != nullptr && outer.node->op == Op::For && outer.carried_count() == 0 &&
          ending_loop(outer) == inner.node && is_long(outer, speculation) &&
-         has_trips(inner, kLongerThanUnrolled, inner.node, speculation) && can_interchange(outer, inner, speculation);
+         has_trips(inner, ending_loop(inner) != nullptr ? kShortestSide : kLongerThanUnrolled, inner.node,
+                   speculation) &&
+         can_interchange(outer, inner, speculation);
 }
 
 bool search_for_nests(const Region& region, PassContext& context) {
@@ -159,11 +163,13 @@ bool search_for_nests(const Region& region, PassContext& context) {
   for (Node* node : region.nodes()) {
     if (is_parallel_or_grid(node) || node->attributes.role == Role::Accumulating) continue;
     const ForLoop loop{node};
-    if (node->op == Op::For && !any_within(*node, is_launched) &&
-        (is_long(loop, context.speculation) || is_long_at_times(loop, context.speculation) ||
-         can_lead(loop, context.speculation))) {
-      changed |= make_nest_parallel(loop, context);
-      if (is_parallel_for(node) || !has_loop(loop.body()) || can_run_apart(loop, context)) continue;
+    Speculation& speculation = context.speculation;
+    if (node->op == Op::For && !any_within(*node, is_launched)) {
+      const bool leads = can_lead(loop, speculation);
+      if (leads || is_long(loop, speculation) || is_long_at_times(loop, speculation)) {
+        changed |= make_nest_parallel(loop, leads ? kShortestSide : kLongerThanUnrolled, context);
+        if (is_parallel_for(node) || !has_loop(loop.body()) || can_run_apart(loop, context)) continue;
+      }
     }
     for (const Region* inner : node->regions()) changed |= search_for_nests(*inner, context);
   }

@@ -17,6 +17,7 @@ namespace {
 constexpr int64_t kFewestIterations = 1 << 16;
 /// Fewer cores do not make up for the passes over the table, unless the lanes of their vectors share a recurrence.
 constexpr int kFewestCores = 8;
+constexpr int kMostLayers = 3;
 
 bool is_candidate(ForLoop loop) {
   if (loop.kind() >= LoopKind::Parallel || loop.carried_count() < 2 || loop.body().last()->op != Op::Yield ||
@@ -31,39 +32,49 @@ class Layers {
  public:
   Layers(ForLoop loop, PassContext& context) : loop_(loop), context_(context) {}
 
-  /// Returns whether it has built anything.
-  bool split() {
+  /// Returns whether it has replaced the loop, by at most so many `more` loops than two.
+  bool split(int more) {
     if (!find_first_layer()) return false;
     Values kept;
     for (const size_t position : first_) kept.push_back(loop_.carried(position));
     Speculation& speculation = context_.speculation;
-    const std::optional<Waves> waves = has_trips(loop_, kFewestIterations, loop_.node, speculation)
-                                           ? Waves::plan(loop_, kept, context_.device, speculation, !has_machine_)
-                                           : std::nullopt;
-    if (!waves) return true;
+    if (!has_trips(loop_, kFewestIterations, loop_.node, speculation)) return false;
+    const std::optional<Waves> waves = Waves::plan(loop_, kept, context_.device, speculation, !has_machine_);
+    if (!waves) return false;
     tables_ = waves->allocate(kept);
     ForLoop writer{};
     ForLoop reader{};
-    Values results = waves->run([&](Builder& builder, Value* first, Value* count, const Values& before) {
+    const auto run_wave = [&](Builder& builder, Value* first, Value* count, const Values& before) {
       writer = write_tables(copy_of_loop(builder, first, count, before));
       reader = read_tables(copy_of_loop(builder, first, count, before));
       Values after = reader.node->results();
       for (const size_t position : first_) after[position] = writer.node->result(position);
       return after;
-    });
+    };
+    Builder builder(loop_.node);
+    Node* attempt = builder.node(Op::Block);
+    for (const Value* result : loop_.node->results()) attempt->add_result(result->type);
+    builder.fill(attempt->add_region(), [&] { return waves->run(builder, run_wave); });
     speculation.forget();
-    if (!can_scan(reader, find_accumulations(reader, context_.options.fast_math)) || !keeps_first_layer(writer) ||
-        (reader.kind() == LoopKind::Sequential && !has_disjoint_iterations(reader, speculation))) {
-      if (waves->is_one()) reader.node->erase();
-      (waves->is_one() ? writer.node : writer.node->owner())->erase();
-      return true;
+    const bool holds =
+        keeps_first_layer(writer) && (runs_in_parts(reader) || (more > 0 && Layers(reader, context_).split(more - 1)));
+    if (holds) {
+      context_.applied(loop_.node, "the running values that others depend on are worked out first");
+      loop_.node->replace_with(attempt->results());
+      inline_region(attempt->region());
+    } else {
+      attempt->erase();
     }
-    context_.applied(loop_.node, "the running values that others depend on are worked out first");
-    loop_.node->replace_with(results);
-    return true;
+    speculation.forget();
+    return holds;
   }
 
  private:
+  bool runs_in_parts(ForLoop loop) const {
+    return can_scan(loop, find_accumulations(loop, context_.options.fast_math)) &&
+           (loop.kind() != LoopKind::Sequential || has_disjoint_iterations(loop, context_.speculation));
+  }
+
   /// The accumulations that the other carried values depend on.
   bool find_first_layer() {
     const Accumulations accumulations = find_accumulations(loop_, context_.options.fast_math);
@@ -139,11 +150,8 @@ class Layers {
 
 bool layer_accumulations(Function& function, PassContext& context) {
   bool changed = false;
-  for (Node* node : collect(function.body(), Op::For)) {
-    if (!is_candidate({node}) || !Layers({node}, context).split()) continue;
-    context.speculation.forget();
-    changed = true;
-  }
+  for (Node* node : collect(function.body(), Op::For))
+    changed |= is_candidate({node}) && Layers({node}, context).split(kMostLayers - 2);
   return changed;
 }
 

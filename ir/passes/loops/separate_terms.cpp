@@ -9,6 +9,7 @@
 #include "ir/passes/loops/discover_parallelism.h"
 #include "ir/transform/nest.h"
 #include "ir/transform/rewrite.h"
+#include "ir/transform/split_branches.h"
 #include "ir/transform/waves.h"
 
 namespace landspout::ir {
@@ -37,7 +38,8 @@ class Separation {
     if (!waves) return false;
     context_.applied(loop_.node, "what needs no order is worked out first, in parallel");
     tables_ = waves->allocate(kept_);
-    loop_.node->replace_with(waves->run(std::bind_front(&Separation::run_wave, this)));
+    Builder builder(loop_.node);
+    loop_.node->replace_with(waves->run(builder, std::bind_front(&Separation::run_wave, this)));
     return true;
   }
 
@@ -147,11 +149,23 @@ bool is_candidate(ForLoop loop) {
          !any_within(*loop.node, is_launched);
 }
 
+/// Whether a branch of an ordered fold may hold costly terms, as in `if (p > 0) sum += p * log(p)`.
+bool hides_terms(ForLoop loop, const PassContext& context) {
+  const auto is_costly = [](const Node* node) { return node->op == Op::If && cost_of(*node) >= kLeastCpuCost; };
+  return loop.carried_count() != 0 && std::ranges::any_of(loop.body().nodes(), is_costly) &&
+         effects_of(*loop.node).is_harmless() && !escapes(*loop.node) && !can_run_apart(loop, context);
+}
+
 bool search_host_code(const Region& region, PassContext& context) {
   bool changed = false;
   for (Node* node : region.nodes()) {
     if (node->op == Op::Grid || is_parallel_for(node) || node->attributes.role == Role::Accumulating) continue;
     if (node->op == Op::For && is_candidate({node})) {
+      if (hides_terms({node}, context)) {
+        split_branches_at_carried({node});
+        context.speculation.forget();
+        changed = true;
+      }
       if (Separation({node}, context).run()) {
         context.speculation.forget();
         changed = true;

@@ -78,9 +78,10 @@ final class AccumulationShapes extends Shapes {
                 "if (on) on = false;\nelse if (ib[i] % 3 == 0) on = true;\nelse if (ib[i] > 300) state ^= 1;\n", "state = ib[i] > 0 ? Math.min(state + 1, 3) : Math.max(state - 1, 0);\n",
                 "state = ib[state + i / 2] & 3;\n", "if (on) state = ia.get(i) & 1;\non ^= state == (ib[i] & 1);\n",
                 "if (state == 2 && ib[i] == 777) throw new IllegalStateException();\nstate = state << 1 & 3 | ib[i] >>> 31;\n");
-        String look = choose.oneOf("", type.store("i", "(on ? 4 : 0) + state"), "if (on || state == 1) " + type.store("count++", "i"), "count += on ? ib[i] : state;\n");
-        return "boolean on = " + choose.oneOf("false", "true", "k > 2") + ";\nint count = 0, state = " + choose.oneOf("0", "1", "k & 1") + ";\n"
-                + loop("0", choose.oneOf(step + look, look + step)) + "total.set(0, (count * 31L + state) * 2 + (on ? 1 : 0));\n";
+        String look = choose.oneOf("", type.store("i", "(on ? 4 : 0) + state"), "if (on || state == 1) " + type.store("count++", "i"), "count += on ? ib[i] : state;\n",
+                "count += on ? 1 : -state;\nmost = Math.max(most, count);\n");
+        return "boolean on = " + choose.oneOf("false", "true", "k > 2") + ";\nint count = 0, most = 0, state = " + choose.oneOf("0", "1", "k & 1") + ";\n"
+                + loop("0", choose.oneOf(step + look, look + step)) + "total.set(0, ((most * 31L + count) * 31 + state) * 2 + (on ? 1 : 0));\n";
     }
 
     private String appends() {

@@ -39,6 +39,10 @@ final class FoldShapes extends Shapes {
     private String samples() {
         Scope element = cell.at("i * m + j", "i * m + j", "j");
         String own = choose.oneOf(fold("j", "0", "m", row, term(element)), type.keyword + " acc = (" + type.keyword + ") Math.sqrt(" + term(row) + ");\n", type.keyword + " acc = " + term(row) + ";\n");
+        if (choose.oneIn(6)) {
+            return type.keyword + " sofar = 1;\n" + serial("i", "0", "n * m", "if " + expressions.condition(row, 0) + " sofar = sofar / 2 + (" + type.keyword + ") Math.sqrt("
+                    + term(row) + ");\n") + "total.set(0, (long) sofar);\n";
+        }
         String width = choose.oneOf("m", "m", "Math.min(m, 3)");
         StringBuilder body = new StringBuilder(own);
         for (int parts = 1 + choose.below(3); parts > 0; parts--) {

@@ -1,4 +1,4 @@
-#include "ir/passes/gpu/run_ahead.h"
+#include "ir/passes/lower/run_ahead.h"
 
 #include <algorithm>
 
@@ -95,7 +95,7 @@ class Rounds {
     if (node.op == Op::Load) return !loop_->defines_inside(node.operand(1));
     if (is_pure(node.op)) return true;
     if (escapes(node)) return false;
-    if (!contains(node, Op::Grid)) return node.results().empty();
+    if (!contains(node, Op::Grid)) return node.results().empty() || (loop_->op == Op::For && !escapes(*loop_));
     return !any_within(node, [&](const Node* inner) {
       const bool only_launches = is_pure(inner->op) || inner->op == Op::Yield || inner->op == Op::Grid ||
                                  inner->op == Op::For || inner->op == Op::If;
@@ -192,11 +192,12 @@ class Rounds {
 }  // namespace
 
 bool run_ahead(Function& function, PassContext& context) {
-  if (!context.device.has_work_groups) return false;
   bool changed = false;
   for (Node* loop :
        collect_if(function.body(), [](const Node* node) { return is_loop(node->op) && contains(*node, Op::Grid); })) {
-    if (loop->region().last()->op != Op::Yield) continue;
+    // A CPU gains nothing from rounds that do nothing. But an execution that never waits can be repeated as a whole.
+    const bool may_leave = loop->op != Op::For || escapes(*loop);
+    if (loop->region().last()->op != Op::Yield || (may_leave && !context.device.has_work_groups)) continue;
     Rounds rounds(loop);
     if (!rounds.pays()) continue;
     context.applied(loop, "the host launches the rounds of this loop without waiting for each");
