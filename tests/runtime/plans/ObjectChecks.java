@@ -124,6 +124,20 @@ public final class ObjectChecks {
         equal(new int[][] {{2, 2, 2, 2}, {0, 64}, {80, 96, 112}}, rows);
     }
 
+    public static void unusedRowsWaitOnTheHostWithTheirUploadedValues() {
+        int[][] rows = IntStream.range(0, 1000).mapToObj(r -> new int[] {r}).toArray(int[][]::new);
+        TaskGraph loader = new TaskGraph("load").transferToDevice(FIRST_EXECUTION, (Object) rows)
+                .task("other", ObjectChecks::clearFirst, new int[1]).persistOnDevice((Object) rows);
+        TaskGraph user = new TaskGraph("use").consumeFromDevice("load", (Object) rows)
+                .task("all", ObjectChecks::doubleRows, rows).transferToHost(EVERY_EXECUTION, (Object) rows);
+        TornadoExecutionPlan plan = ReportChecks.planWith("tornado.print.bytecodes", loader, user);
+        String listing = Checks.outputOf(plan.withGraph(0)::execute);
+        Checks.require(listing.contains("ALLOC") && listing.split("ALLOC").length < 100, "each row has its own allocation");
+        rows[3][0] = rows[999][0] = -1;
+        Checks.outputOf(plan.withGraph(1)::execute);
+        equal(IntStream.range(0, 1000).mapToObj(r -> new int[] {2 * r}).toArray(int[][]::new), rows);
+    }
+
     record Point(int x, int y) {}
 
     static void project(Point[] points, int[] out) {

@@ -27,10 +27,10 @@ public final class ReportChecks {
                 .transferToHost(EVERY_EXECUTION, to);
     }
 
-    private static TornadoExecutionPlan planWith(String key, TaskGraph graph) {
+    static TornadoExecutionPlan planWith(String key, TaskGraph... graphs) {
         System.setProperty(key, "True");
         try {
-            return planOf(graph);
+            return planOf(graphs);
         } finally {
             System.clearProperty(key);
         }

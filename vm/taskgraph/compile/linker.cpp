@@ -11,6 +11,10 @@ namespace {
 
 using Kind = Operand::Kind;
 
+/// The rows of a nested array that no task uses would each cost an allocation and a transfer, so most wait on the host.
+constexpr size_t kSmallBytes = 64 << 10;
+constexpr int kMostSmallUnused = 64;
+
 /// The first step that uses an entry.
 struct FirstUse {
   const Step* step = nullptr;
@@ -107,6 +111,7 @@ class Linker {
         usage.rules.is_named || usage.rules.is_persisted || usage.is_reloaded || state_.audience == Audience::Consumers;
     if (!is_wanted || schedule_->has_java || entry.leaf->field()) return nullptr;
     if (entry.buffer->valid_copy() != nullptr && !usage.is_reloaded) return nullptr;
+    if (entry.leaf->bytes() < kSmallBytes && ++small_unused_ > kMostSmallUnused) return nullptr;
     Device* chosen = state_.settings->device != nullptr ? state_.settings->device : state_.definition.default_device;
     return copy_of(entry, schedule_->steps.empty() ? *chosen : *schedule_->steps[0].device);
   }
@@ -159,6 +164,7 @@ class Linker {
   std::map<Device*, decltype(Step::tables)> tables_;
   std::vector<Instruction> allocs_;
   bool has_remainders_ = false;
+  int small_unused_ = 0;
 };
 
 }  // namespace

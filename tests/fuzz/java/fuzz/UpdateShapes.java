@@ -52,6 +52,7 @@ final class UpdateShapes extends Shapes {
                     "if (fb[i] > 0) dd[@] += fb[i];\n", "total.set(0, total.get(0) + ib[i]);\nlo[i] = i;\n", "if (ib[i] == 777) throw new IllegalStateException();\n",
                     serial("l", "0", "w", "fo.set(@ * w + l, fo.get(@ * w + l) + fb[i] * l);\n"), parallel("l", "0", "w", "dd[@ * w + l] += da[i] + l;\n"),
                     serial("l", "0", "w", "dd[@ * 2 + l] += da[i];\n"), serial("l", "1", "w", "lo[@ * w + l] += lo[@ * w + l - 1] ^ i;\n"),
+                    serial("l", "0", "Math.min(w, m)", "x.levels[@ % x.levels.length][l] = x.levels[@ % x.levels.length][l] * 3 + i;\n"),
                     serial("l", "0", "Math.min(w, m)", "x.table[@ % x.table.length][l] += fb[i];\n")));
         }
         String updates = body.toString().replace("@Parallel", "#").replace("@", choose.oneIn(2) ? "key" : "(" + key + ")").replace("#", "@Parallel");
