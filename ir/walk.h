@@ -55,6 +55,11 @@ inline bool is_parallel_for(const Node* node) {
   return node->op == Op::For && node->attributes.loop == LoopKind::Parallel;
 }
 
+/// Whether the node is, or will become, a launch of its own when it stands in host code.
+inline bool is_launched(const Node* node) {
+  return is_parallel_for(node) || node->op == Op::Grid || node->attributes.role == Role::Accumulating;
+}
+
 /// The Yield and Break nodes whose operands become the results of an If, Block or Loop.
 std::vector<Node*> exits_of(const Node& node);
 

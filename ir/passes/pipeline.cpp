@@ -50,6 +50,7 @@
 #include "ir/passes/loops/block_steps.h"
 #include "ir/passes/loops/carry_keys.h"
 #include "ir/passes/loops/count_loops.h"
+#include "ir/passes/loops/discover_nests.h"
 #include "ir/passes/loops/discover_parallelism.h"
 #include "ir/passes/loops/dissolve_tiles.h"
 #include "ir/passes/loops/expose_accumulations.h"
@@ -130,7 +131,7 @@ constexpr Step kPipeline[] = {
     {"rebase-tiles", rebase_tiles, Need::Optional},
     {"tighten-bounds", tighten_bounds, Need::Optional},
     {"privatize-buffers", privatize_buffers, Need::Optional},
-    {"unroll-totals", unroll_totals, Need::Optional},
+    {"unroll-totals", unroll_totals, Need::Optional},  // Gives each total a fixed place.
     {"hoist-invariants", hoist_invariants},
     {"promote-locations", promote_locations},  // Reads the guards, so before they go.
     {"mask-remainders", mask_remainders, Need::Optional},
@@ -147,7 +148,7 @@ constexpr Step kPipeline[] = {
     {"block-steps", block_steps, Need::Optional},
     {"parallelize", parallelize},
     {"separate-terms", separate_terms, Need::Optional},
-    {"discover-nests", discover_nests, Need::Optional},
+    {"discover-nests", discover_nests, Need::Optional},  // Before all that reshapes nests.
     {"share-tiles", share_tiles, Need::Optional},
     {"unblock-loops", unblock_loops, Need::Optional},  // Before fusion, which needs equal ranges.
     {"tighten-bounds", tighten_bounds, Need::Optional},

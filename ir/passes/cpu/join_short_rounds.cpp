@@ -17,8 +17,6 @@ constexpr int64_t kMostShortWork = 16 * 1024;
 constexpr int64_t kUnknownWork = kMostShortWork / 4;
 constexpr int kFewestRounds = 16;
 
-bool is_launched(const Node* node) { return is_parallel_for(node) || node->attributes.role == Role::Accumulating; }
-
 /// The launched loops within a region, but not those within them.
 void find_launches(const Region& region, std::vector<Node*>& found) {
   for (Node* node : region.nodes()) {
@@ -276,7 +274,7 @@ bool join_rounds(Node* rounds, PassContext& context) {
 bool search(const Region& region, PassContext& context) {
   bool changed = false;
   for (Node* node : region.nodes()) {
-    if (is_launched(node) || node->op == Op::Grid) continue;
+    if (is_launched(node)) continue;
     if (is_loop(node->op) && join_rounds(node, context)) {
       changed = true;
     } else {

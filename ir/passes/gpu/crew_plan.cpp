@@ -34,8 +34,6 @@ bool needs_the_host(const Node* node) {
   return is_effect || node->op == Op::Grid || node->op == Op::Sort || node->op == Op::Copy || node->attributes.ordered;
 }
 
-bool is_launched(const Node* node) { return is_parallel_for(node) || node->attributes.role == Role::Accumulating; }
-
 }  // namespace
 
 void CrewCost::add(const CrewCost& other, double times) {
@@ -179,7 +177,7 @@ CrewCost CrewPlan::weigh(Node* node) {
   if (node->op == Op::For && !any_within(*node, needs_the_host)) {
     if (const std::optional<CrewCost> cost = share({node})) return *cost;
   }
-  CrewCost cost{.is_possible = !is_launched(node) && node->op != Op::Grid};
+  CrewCost cost{.is_possible = !is_launched(node)};
   if (!cost.is_possible) return cost;
   const std::optional<double> trips = is_loop(node->op) ? most_trips(node) : 1;
   for (const Region* region : node->regions()) cost.add(cost_of(region->nodes()), trips.value_or(kUnknownTrips));

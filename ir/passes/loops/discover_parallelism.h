@@ -10,9 +10,11 @@ namespace landspout::ir {
 /// Accumulating.
 bool discover_parallelism(Function& function, PassContext& context);
 
-/// The first step of that: only the loops whose iterations are independent, so that the passes which reshape nests see
-/// them as they see those with `@Parallel`.
-bool discover_nests(Function& function, PassContext& context);
+/// Whether a loop is worth a launch. One whose length is on the device is taken to be, unless another one repeats it.
+bool is_long(ForLoop loop, Speculation& speculation);
+
+/// Makes the loop Parallel if its iterations are independent but for reductions.
+bool make_parallel(ForLoop loop, PassContext& context);
 
 /// Whether discover_parallelism() has a way to run the loop, if it is long.
 bool can_run_apart(ForLoop loop, const PassContext& context);

@@ -142,9 +142,6 @@ class Separation {
 };
 
 bool is_candidate(ForLoop loop) {
-  const auto is_launched = [](const Node* node) {
-    return is_parallel_for(node) || node->op == Op::Grid || node->attributes.role == Role::Accumulating;
-  };
   return loop.index()->type == Type::I32 && loop.step()->is_constant(1) && loop.body().last()->op == Op::Yield &&
          !any_within(*loop.node, is_launched);
 }
@@ -159,7 +156,7 @@ bool hides_terms(ForLoop loop, const PassContext& context) {
 bool search_host_code(const Region& region, PassContext& context) {
   bool changed = false;
   for (Node* node : region.nodes()) {
-    if (node->op == Op::Grid || is_parallel_for(node) || node->attributes.role == Role::Accumulating) continue;
+    if (is_launched(node)) continue;
     if (node->op == Op::For && is_candidate({node})) {
       if (hides_terms({node}, context)) {
         split_branches_at_carried({node});

@@ -122,12 +122,12 @@ void cut_at(const Turn& turn, ForLoop loop) {
 }
 
 bool is_candidate(ForLoop loop, bool fast_math) {
-  const auto is_launched = [](const Node* node) {
+  const auto is_reordered = [](const Node* node) {
     return node->op == Op::Grid || node->attributes.loop != LoopKind::Sequential;
   };
   return loop.kind() < LoopKind::Parallel && loop.carried_count() != 0 && loop.body().last()->op == Op::Yield &&
          loop.index()->type == Type::I32 && loop.step()->is_constant(1) && !runs_on_device(loop.node) &&
-         size_of(*loop.node) <= kMostCopiedNodes && !any_within(loop.body(), is_launched) && !escapes(*loop.node) &&
+         size_of(*loop.node) <= kMostCopiedNodes && !any_within(loop.body(), is_reordered) && !escapes(*loop.node) &&
          find_accumulations(loop, fast_math).obstacle;
 }
 
