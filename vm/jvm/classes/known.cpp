@@ -11,6 +11,11 @@ Class& KnownClass::load() {
   return klass;
 }
 
+bool KnownClass::has_instance(const Object* object) const {
+  const Class* klass = Loader::boot().find_loaded(name_);
+  return klass && is_instance(object, *klass);
+}
+
 uint32_t known_field_offset(const char* class_name, const char* field_name) {
   const Field* field = Loader::boot().load(class_name).find_field(field_name);
   if (!field) fatal(std::string("the JDK has no field ") + class_name + '.' + field_name);

@@ -16,6 +16,9 @@ class KnownClass {
   }
   Class* operator->() { return &**this; }
 
+  /// Loads nothing, so it also works while the heap is full.
+  bool has_instance(const Object* object) const;
+
  private:
   Class& load();
 

@@ -2,9 +2,11 @@
 
 #include <gc/gc.h>
 #include <gc/gc_mark.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <mutex>
+#include <tuple>
 #include <utility>
 
 #include "vm/jvm/classes/unloading.h"
@@ -87,6 +89,18 @@ void on_growth(GC_word heap_bytes) {
   if (std::exchange(last, now) == now) GC_incr_bytes_allocd(4 * heap_bytes + kLargestAllowance);
 }
 
+/// A small int that is written over half of a stale address points near a multiple of 4 GB, so no object may lie there.
+/// The heap grows downwards from the libraries.
+void fence_off_round_addresses() {
+  constexpr uintptr_t kPeriod = uintptr_t{1} << 32;
+  constexpr size_t kReach = size_t{64} << 10;
+  const uintptr_t first = reinterpret_cast<uintptr_t>(&max_bytes) / kPeriod;
+  for (uintptr_t i = 0; i < std::min(first, max_bytes / kPeriod + 2); ++i) {
+    std::ignore = mmap(std::bit_cast<void*>((first - i) * kPeriod - kReach), 2 * kReach, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+  }
+}
+
 /// As of the last collection.
 size_t live_bytes() {
   size_t total = 0;
@@ -118,6 +132,7 @@ bool collect_to_fit(size_t bytes) {
 
 void start_collector(const HeapSettings& settings) {
   ceiling = max_bytes = settings.max_bytes;
+  fence_off_round_addresses();
   GC_set_no_dls(1);  // Static data holds no roots, and that of LLVM and the drivers is large.
   GC_set_all_interior_pointers(1);
   GC_set_handle_fork(0);

@@ -70,10 +70,10 @@ template <typename Action>
 
 /// Returns the exception of that class which `action` raised, or null. Others pass.
 template <typename Action>
-Object* catch_java(KnownClass& klass, const Action& action) {
+Object* catch_java(const KnownClass& klass, const Action& action) {
   if (leave_pending(action)) return nullptr;
   Object* thrown = std::exchange(Thread::current().exception, nullptr);
-  if (!is_instance(thrown, *klass)) raise(thrown);
+  if (!klass.has_instance(thrown)) raise(thrown);
   return thrown;
 }
 

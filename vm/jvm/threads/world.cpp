@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <cerrno>
+#include <cstring>
 #include <mutex>
 
 #include "vm/jvm/threads/futex.h"
@@ -25,10 +26,21 @@ bool change(Thread& native, Whereabouts from, Whereabouts to) {
   return native.whereabouts.compare_exchange_strong(from, to);
 }
 
+/// The system ends the saved registers with a marker of half a word. With the stale upper half of an address, that
+/// would point into the heap in some runs, and keep an object for good.
+void clear_after_marker(const ucontext_t& context) {
+  constexpr size_t kLayoutOffset = 464;  // See <asm/sigcontext.h>.
+  auto* saved = reinterpret_cast<char*>(context.uc_mcontext.fpregs);
+  const auto& layout = *reinterpret_cast<const _fpx_sw_bytes*>(saved + kLayoutOffset);
+  if (layout.magic1 == FP_XSTATE_MAGIC1)
+    std::memset(saved + layout.extended_size, 0, -layout.extended_size % sizeof(uintptr_t));
+}
+
 /// The system has saved the registers above this frame.
-void on_stop_signal(int) {
+void on_stop_signal(int, siginfo_t*, void* context) {
   const Thread* thread = Thread::current_or_null();
   if (!thread || thread->carrier->whereabouts != Signalled) return;
+  clear_after_marker(*static_cast<const ucontext_t*>(context));
   Thread& native = *thread->carrier;
   const uintptr_t earlier = native.stopped_at.exchange(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
   native.whereabouts = Stopped;
@@ -39,8 +51,8 @@ void on_stop_signal(int) {
 
 void install_handler() {
   struct sigaction action{};
-  action.sa_handler = on_stop_signal;
-  action.sa_flags = SA_RESTART;
+  action.sa_sigaction = on_stop_signal;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
   sigaction(kStopSignal, &action, nullptr);
 }
 
