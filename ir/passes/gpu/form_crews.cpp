@@ -66,7 +66,7 @@ class Joiner {
       if (belongs) {
         run.push_back(node);
         nodes += size;
-      } else if (!is_parallel_for(node) && node->op != Op::Grid && node->attributes.role != Role::Accumulating) {
+      } else if (!is_launched(node)) {
         for (const Region* inner : node->regions()) search(*inner, is_repeated || is_loop(node->op));
       }
     }

@@ -6,6 +6,7 @@ public class LoadingInFullHeap {
     /** Many chains, so that a stale word keeps only a short one. */
     private static final Link[] BALLAST = new Link[1024];
 
+    /** To name ClassNotFoundException here or in main would load it while there is still room. */
     private static boolean canLoad(String name) throws Exception {
         try {
             return Class.forName(name, false, null) != null;

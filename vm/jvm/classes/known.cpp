@@ -11,9 +11,9 @@ Class& KnownClass::load() {
   return klass;
 }
 
-bool KnownClass::has_instance(const Object* object) const {
-  const Class* klass = Loader::boot().find_loaded(name_);
-  return klass && is_instance(object, *klass);
+bool KnownClass::has_instance(const Object* object) {
+  const bool is_loaded = class_.load(std::memory_order_acquire) || Loader::boot().find_loaded(name_);
+  return is_loaded && is_instance(object, **this);
 }
 
 uint32_t known_field_offset(const char* class_name, const char* field_name) {

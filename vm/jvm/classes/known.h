@@ -17,7 +17,7 @@ class KnownClass {
   Class* operator->() { return &**this; }
 
   /// Loads nothing, so it also works while the heap is full.
-  bool has_instance(const Object* object) const;
+  bool has_instance(const Object* object);
 
  private:
   Class& load();

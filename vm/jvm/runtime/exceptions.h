@@ -70,7 +70,7 @@ template <typename Action>
 
 /// Returns the exception of that class which `action` raised, or null. Others pass.
 template <typename Action>
-Object* catch_java(const KnownClass& klass, const Action& action) {
+Object* catch_java(KnownClass& klass, const Action& action) {
   if (leave_pending(action)) return nullptr;
   Object* thrown = std::exchange(Thread::current().exception, nullptr);
   if (!klass.has_instance(thrown)) raise(thrown);
